@@ -6,12 +6,12 @@ from pathlib import Path
 
 from benchmarks import commands, large_fits, pegasos, scaling, small_fits, sweeps
 from benchmarks.measure import Measurement
-from sumsep_cli.bench.provenance import provenance
+from sumsep_cli.bench.experiments.provenance import provenance
 from sumsep_cli.errors import UnavailableError
 from sumsep_cli.files import write_atomically
-from sumsep_cli.report.figures import figure_bytes
-from sumsep_cli.report.table import Table, to_markdown, to_terminal
-from sumsep_cli.report.text import significant
+from sumsep_cli.report.render.figures import figure_bytes
+from sumsep_cli.report.render.table import Table, to_markdown, to_terminal
+from sumsep_cli.report.render.text import significant
 
 RESULTS = Path(__file__).with_name("results")
 

@@ -8,11 +8,11 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import Measurement, best_time
-from sumsep_cli.bench.protocols import Protocol, Splits
-from sumsep_cli.bench.published import figures
+from sumsep_cli.bench.analysis.published import figures
+from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.models.additive import AdditiveClassifier
-from sumsep_cli.models.additive_settings import default_grid
+from sumsep_cli.models.additive.classifier import AdditiveClassifier
+from sumsep_cli.models.additive.settings import default_grid
 
 SEGMENTS = 10
 TARGET = 100

@@ -8,7 +8,7 @@ from sklearn.svm import SVC
 
 from benchmarks.large_fits import lightgbm_model, our_model, threenorm
 from benchmarks.measure import best_time
-from sumsep_cli.report.figures import COLOURS, new_figure
+from sumsep_cli.report.render.figures import COLOURS, new_figure
 
 SIZES = (1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000)
 TEST_ROWS = 20_000

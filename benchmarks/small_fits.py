@@ -8,12 +8,13 @@ from threadpoolctl import threadpool_limits
 from benchmarks import plain_numpy
 from benchmarks.measure import Measurement, best_time
 from sumsep_cli import SumSepClassifier
-from sumsep_cli.bench.jobs import jobs_for
-from sumsep_cli.bench.methods import MethodSpec, build_method
-from sumsep_cli.bench.protocols import Protocol, Splits
+from sumsep_cli.bench.methods.method import MethodSpec, build_method
+from sumsep_cli.bench.running.jobs import jobs_for
+from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.models.spaces import sort_rows
-from sumsep_cli.models.starts import generator, nodal_start
+from sumsep_cli.models.inputs.seeds import generator
+from sumsep_cli.models.separable.sample import sort_rows
+from sumsep_cli.models.separable.starts import nodal_start
 
 TEN = (
     *("circle", "spirals", "twonorm", "threenorm", "ringnorm"),

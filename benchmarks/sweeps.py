@@ -6,14 +6,15 @@ from functools import partial
 import numpy as np
 
 from benchmarks.measure import Measurement, mean_time
-from sumsep_cli.models import regularisers
-from sumsep_cli.models.columns import learn_columns
-from sumsep_cli.models.descent import Task
+from sumsep_cli.models.inputs.columns import learn_columns
 from sumsep_cli.models.kernels.losses import Loss
 from sumsep_cli.models.kernels.sweep import Stopping
-from sumsep_cli.models.newton import NewtonSolver
-from sumsep_cli.models.spaces import place_knots, sort_rows
-from sumsep_cli.models.starts import tilted_start
+from sumsep_cli.models.separable import regularisers
+from sumsep_cli.models.separable.knots import place_knots
+from sumsep_cli.models.separable.sample import sort_rows
+from sumsep_cli.models.separable.solvers.descent import Task
+from sumsep_cli.models.separable.solvers.newton import NewtonSolver
+from sumsep_cli.models.separable.starts import tilted_start
 
 RANK, LEVEL, SWEEPS, ALLOWED = 4, 3, 2, 12
 ROUNDS = 8

@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.protocols import load_splits
+    from sumsep_cli.bench.running.protocols import load_splits
     from sumsep_cli.datasets.loading import load_dataset
-    from sumsep_cli.models.additive import AdditiveClassifier
-    from sumsep_cli.models.auto import SumSepClassifierCV
-    from sumsep_cli.models.classifier import SumSepClassifier
-    from sumsep_cli.models.projection import RandomProjection
+    from sumsep_cli.models.additive.classifier import AdditiveClassifier
+    from sumsep_cli.models.additive.projection import RandomProjection
+    from sumsep_cli.models.auto.classifier import SumSepClassifierCV
+    from sumsep_cli.models.separable.classifier import SumSepClassifier
 
 __all__ = [
     "AdditiveClassifier",
@@ -22,12 +22,12 @@ __all__ = [
 
 # Imported on first use, so that `sumsep --help` does not wait for numba and scikit-learn.
 _HOMES = {
-    "AdditiveClassifier": "models.additive",
-    "RandomProjection": "models.projection",
-    "SumSepClassifier": "models.classifier",
-    "SumSepClassifierCV": "models.auto",
+    "AdditiveClassifier": "models.additive.classifier",
+    "RandomProjection": "models.additive.projection",
+    "SumSepClassifier": "models.separable.classifier",
+    "SumSepClassifierCV": "models.auto.classifier",
     "load_dataset": "datasets.loading",
-    "load_splits": "bench.protocols",
+    "load_splits": "bench.running.protocols",
 }
 
 

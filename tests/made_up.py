@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.experiment_result import Block, Result
+from sumsep_cli.bench.experiments.result import Block, Result
 
 
 def runs_of(errors, dataset="set", method="method", folds=10, part="main"):

@@ -11,6 +11,7 @@ MAY_IMPORT = {
     "datasets": {"datasets"},
     "bench": {"bench", "datasets", "models"},
     "report": {"report", "bench", "datasets", "models"},
+    "workflows": {"workflows", "report", "bench", "datasets", "models"},
 }
 
 

@@ -25,10 +25,10 @@ def command(allow_missing: bool, effort: float, accept: bool, jobs: int | None, 
     Repeats a fixed sample of the runs in OUT, confirms that the tables follow from the runs, and
     that no verdict against the papers has fallen. Exits with 1 if anything is amiss.
     """
-    from sumsep_cli.bench.experiment_verdicts import write_verdicts
-    from sumsep_cli.report.audit import audit, committed_report
-    from sumsep_cli.report.table import to_terminal
-    from sumsep_cli.report.text import plain
+    from sumsep_cli.bench.experiments.verdicts import write_verdicts
+    from sumsep_cli.report.render.table import to_terminal
+    from sumsep_cli.report.render.text import plain
+    from sumsep_cli.workflows.check.audit import audit, committed_report
 
     report = committed_report(out)
     for result in report.results if accept else []:

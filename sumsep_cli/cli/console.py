@@ -49,7 +49,7 @@ worker_options = stacked(
 
 
 def note(text: str) -> None:
-    from sumsep_cli.report.text import plain
+    from sumsep_cli.report.render.text import plain
 
     sys.stderr.write("".join(f"{plain(line)}\n" for line in text.splitlines()))
     sys.stderr.flush()

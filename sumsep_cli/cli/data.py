@@ -17,12 +17,12 @@ from sumsep_cli.cli.reading import (
     target_option,
     write_csv,
 )
-from sumsep_cli.datasets.options import ReadOptions
+from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import write_atomically
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.protocols import Protocol, Splits
+    from sumsep_cli.bench.running.protocols import Protocol, Splits
 
 
 @click.group("data")
@@ -34,9 +34,9 @@ def command() -> None:
 @any_format_option
 def list_sets(fmt: str) -> None:
     """List the catalogue."""
-    from sumsep_cli.datasets.catalogue import entries
+    from sumsep_cli.datasets.catalogue.entries import entries
     from sumsep_cli.report.data_tables import catalogue_table
-    from sumsep_cli.report.table import FORMS
+    from sumsep_cli.report.render.table import FORMS
 
     if fmt == "json":
         click.echo(json.dumps([asdict(entry) for entry in entries().values()], indent=1))
@@ -50,10 +50,10 @@ def list_sets(fmt: str) -> None:
 @reading_options
 def show(name: str, target: str | None, read_options: ReadOptions) -> None:
     """Show a set's source, recipe, credit and caveats, or how a file's columns are read."""
-    from sumsep_cli.datasets.catalogue import find_entry
+    from sumsep_cli.datasets.catalogue.entries import find_entry
     from sumsep_cli.datasets.loading import is_file
     from sumsep_cli.report.data_tables import columns_table, entry_text
-    from sumsep_cli.report.table import to_terminal
+    from sumsep_cli.report.render.table import to_terminal
 
     if is_file(name):
         click.echo(to_terminal(columns_table(open_noted(name, target, read_options))), nl=False)
@@ -72,7 +72,8 @@ def show(name: str, target: str | None, read_options: ReadOptions) -> None:
 )
 def fetch(names: tuple[str, ...], official: bool, folder: Path | None) -> None:
     """Download sets ahead of time: those named, or all."""
-    from sumsep_cli.datasets import catalogue, downloads
+    from sumsep_cli.datasets.catalogue import downloads
+    from sumsep_cli.datasets.catalogue import entries as catalogue
 
     entries = [catalogue.find_entry(name) for name in names or catalogue.entries()]
     paths = [path for entry in entries if entry.availability == "download" for path in entry.files]
@@ -131,8 +132,8 @@ def export(
 
     The class is the last column. `sumsep import` stores predictions made on the splits.
     """
-    from sumsep_cli.bench.export import MANIFEST, manifest
-    from sumsep_cli.bench.protocols import Protocol, Splits
+    from sumsep_cli.bench.running.export import MANIFEST, manifest
+    from sumsep_cli.bench.running.protocols import Protocol, Splits
     from sumsep_cli.report.data_tables import labelled_csv
 
     source = click.get_current_context().get_parameter_source("splits")
@@ -154,7 +155,7 @@ def export(
 
 
 def _write_splits(splits: "Splits", folder: Path) -> None:
-    from sumsep_cli.bench.export import MANIFEST, split_file
+    from sumsep_cli.bench.running.export import MANIFEST, split_file
     from sumsep_cli.report.data_tables import labelled_csv
 
     if folder.is_file():

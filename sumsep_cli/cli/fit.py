@@ -16,12 +16,12 @@ from sumsep_cli.cli.reading import (
     reading_options,
     target_option,
 )
-from sumsep_cli.datasets.options import ReadOptions
+from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.methods import Method
-    from sumsep_cli.bench.protocols import Splits
+    from sumsep_cli.bench.methods.method import Method
+    from sumsep_cli.bench.running.protocols import Splits
 
 # Starting worker processes takes longer than a few fits that are quicker than this.
 SECONDS_WORTH_WORKERS = 2
@@ -65,12 +65,12 @@ def command(
     """
     from joblib import cpu_count
 
-    from sumsep_cli.bench.fitting import fit_table, folds_of
-    from sumsep_cli.bench.variants import methods_from_flags
-    from sumsep_cli.datasets.training_file import TrainingFile
-    from sumsep_cli.models.model_file import save_model
+    from sumsep_cli.bench.methods.variants import methods_from_flags
+    from sumsep_cli.datasets.reading.training_file import TrainingFile
+    from sumsep_cli.models.saving.model_file import save_model
     from sumsep_cli.report.data_tables import columns_table
-    from sumsep_cli.report.table import to_terminal
+    from sumsep_cli.report.render.table import to_terminal
+    from sumsep_cli.workflows.fitting import fit_table, folds_of
 
     check_output(output, name)
     given = {flag: values for flag, values in flags.items() if values is not None}
@@ -103,7 +103,7 @@ def _short(value: Any) -> str:
 def _report_error(splits: "Splits", method: "Method", jobs: int) -> None:
     import numpy as np
 
-    from sumsep_cli.bench.fitting import cross_validate, pooled_error
+    from sumsep_cli.workflows.fitting import cross_validate, pooled_error
 
     for text in splits.notes:
         note(text)

@@ -27,12 +27,12 @@ def command(file: Path, name: str, exported: Path | None, out: Path) -> None:
     0) and prediction, and optionally p_CLASS, score and seconds. Afterwards NAME can be a --model
     of `sumsep run` with the flags of the export, and `sumsep report` includes it.
     """
-    from sumsep_cli.bench.export import MANIFEST, reopen_splits
-    from sumsep_cli.bench.frames import runs_frame, series_of
-    from sumsep_cli.bench.importing import read_outcomes
-    from sumsep_cli.bench.jobs import Job
-    from sumsep_cli.bench.methods import IMPORTED, MethodSpec, build_method
-    from sumsep_cli.bench.store import Store
+    from sumsep_cli.bench.analysis.frames import runs_frame, series_of
+    from sumsep_cli.bench.methods.method import IMPORTED, MethodSpec, build_method
+    from sumsep_cli.bench.running.export import MANIFEST, reopen_splits
+    from sumsep_cli.bench.running.importing import read_outcomes
+    from sumsep_cli.bench.running.jobs import Job
+    from sumsep_cli.bench.running.store import Store
     from sumsep_cli.report.output import render_runs
 
     method = build_method(MethodSpec(model=IMPORTED, name=name.strip() or None))

@@ -29,10 +29,10 @@ FORMATS = ("png", "pdf", "svg")
 )
 def command(model_file: Path, output: Path | None, top: int) -> None:
     """Draw each feature's effect and importance; for two features, the decision surface too."""
-    from sumsep_cli.datasets.training_file import TrainingFile
-    from sumsep_cli.models.model_file import load_model
-    from sumsep_cli.report.figures import figure_bytes
+    from sumsep_cli.datasets.reading.training_file import TrainingFile
+    from sumsep_cli.models.saving.model_file import load_model
     from sumsep_cli.report.model_plot import model_figure
+    from sumsep_cli.report.render.figures import figure_bytes
 
     model, extra = load_model(model_file)
     output = output or model_file.with_suffix(".png")

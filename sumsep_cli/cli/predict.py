@@ -6,7 +6,7 @@ import click
 
 from sumsep_cli.cli.console import note
 from sumsep_cli.cli.reading import check_output, file_options, model_notes, write_csv
-from sumsep_cli.datasets.options import ReadOptions
+from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
 
 
@@ -27,9 +27,9 @@ def command(
     """
     import pandas as pd
 
-    from sumsep_cli.datasets.training_file import TrainingFile
-    from sumsep_cli.datasets.user_files import read_features
-    from sumsep_cli.models.model_file import load_model
+    from sumsep_cli.datasets.reading.training_file import TrainingFile
+    from sumsep_cli.datasets.reading.user_files import read_features
+    from sumsep_cli.models.saving.model_file import load_model
     from sumsep_cli.report.data_tables import frame_csv
 
     check_output(output, model_file, file)

@@ -52,7 +52,7 @@ def protocol_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_protocol(**arguments: Any) -> Any:
-        from sumsep_cli.bench.protocols import Protocol
+        from sumsep_cli.bench.running.protocols import Protocol
 
         names = ("kind", "repeats", "folds", "splits", "seed", "missing", "scale", "raw")
         protocol = Protocol(**{name: arguments.pop(name) for name in names})

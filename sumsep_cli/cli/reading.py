@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sumsep_cli.cli.console import note, stacked
-from sumsep_cli.datasets.options import ReadOptions
+from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import write_atomically
 
@@ -91,7 +91,7 @@ def write_csv(content: str, output: Path | None) -> None:
 
 
 def _note_compilation() -> None:
-    from sumsep_cli.bench.runner import COMPILING  # only now: it loads every baseline
+    from sumsep_cli.bench.running.runner import COMPILING
 
     note(COMPILING)
 
@@ -99,7 +99,7 @@ def _note_compilation() -> None:
 @contextmanager
 def model_notes() -> Iterator[None]:
     """Turn what a model has to say, its warnings included, into notes."""
-    from sumsep_cli.models.compiled import announce_compilation
+    from sumsep_cli.models.kernels.compiled import announce_compilation
 
     announce_compilation(_note_compilation)
     with warnings.catch_warnings(record=True) as caught:

@@ -9,7 +9,7 @@ from sumsep_cli.cli.console import note, out_option
 from sumsep_cli.errors import InputError
 
 if TYPE_CHECKING:
-    from sumsep_cli.report.table import Table
+    from sumsep_cli.report.render.table import Table
 
 format_option = click.option(
     "--format",
@@ -22,7 +22,7 @@ format_option = click.option(
 
 
 def print_tables(tables: list["Table"], fmt: str) -> None:
-    from sumsep_cli.report.table import FORMS
+    from sumsep_cli.report.render.table import FORMS
 
     click.echo("\n".join(map(FORMS[fmt], tables)), nl=False)
 
@@ -37,9 +37,9 @@ def command(quick: bool, out: Path, fmt: str) -> None:
     Experiments are rebuilt from their runs.csv. What `run` and `import` stored is compared in
     OUT/own. Nothing is fitted, and no data is needed.
     """
-    from sumsep_cli.bench.experiment_result import result_folders
-    from sumsep_cli.bench.experiments import OWN_FOLDER, QUICK_FOLDER
-    from sumsep_cli.bench.own_results import own_results
+    from sumsep_cli.bench.experiments.definition import OWN_FOLDER, QUICK_FOLDER
+    from sumsep_cli.bench.experiments.own_results import own_results
+    from sumsep_cli.bench.experiments.result import result_folders
     from sumsep_cli.report.publish import Report
 
     own = [] if quick else own_results(out)

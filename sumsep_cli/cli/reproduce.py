@@ -37,14 +37,14 @@ def command(
 
     Runs that are already stored are not made again.
     """
-    from sumsep_cli.bench.experiment_plan import make_plan
-    from sumsep_cli.bench.experiments import PAPERS, QUICK_FOLDER, load_experiment
-    from sumsep_cli.bench.runner import run_missing
-    from sumsep_cli.bench.store import Store
+    from sumsep_cli.bench.experiments.definition import PAPERS, QUICK_FOLDER, load_experiment
+    from sumsep_cli.bench.experiments.plan import make_plan
+    from sumsep_cli.bench.running.runner import run_missing
+    from sumsep_cli.bench.running.store import Store
     from sumsep_cli.report.layouts import find_layout
     from sumsep_cli.report.publish import Report
-    from sumsep_cli.report.reproduction import reproduce
-    from sumsep_cli.report.text import plain
+    from sumsep_cli.report.render.text import plain
+    from sumsep_cli.workflows.reproduce import reproduce
 
     chosen = [load_experiment(name) for name in dict.fromkeys(experiments or PAPERS)]
     names = [experiment.name for experiment in chosen]

@@ -13,7 +13,7 @@ from sumsep_cli.cli.reading import reading_options, target_option
 from sumsep_cli.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.protocols import Protocol, Splits
+    from sumsep_cli.bench.running.protocols import Protocol, Splits
 
 
 @click.command("run")
@@ -61,11 +61,11 @@ def command(
     sumsep run liver --model auto --baselines
     sumsep run table.csv --target outcome --model mine:MyClassifier
     """
-    from sumsep_cli.bench.frames import runs_frame, series_of
-    from sumsep_cli.bench.methods import MODELS, PANEL
-    from sumsep_cli.bench.runner import run_missing
-    from sumsep_cli.bench.store import Store, imported_methods
-    from sumsep_cli.bench.variants import methods_from_flags
+    from sumsep_cli.bench.analysis.frames import runs_frame, series_of
+    from sumsep_cli.bench.methods.method import MODELS, PANEL
+    from sumsep_cli.bench.methods.variants import methods_from_flags
+    from sumsep_cli.bench.running.runner import run_missing
+    from sumsep_cli.bench.running.store import Store, imported_methods
     from sumsep_cli.report.output import render_runs
 
     given = {name: values for name, values in flags.items() if values is not None}
@@ -97,8 +97,8 @@ def _open_all(
     names: tuple[str, ...], target: str | None, read_options: Any, protocol: "Protocol"
 ) -> tuple[list["Splits"], bool]:
     """The splits of each set that can be had, and whether that is all of them."""
-    from sumsep_cli.bench.protocols import Splits
-    from sumsep_cli.datasets.catalogue import resolve
+    from sumsep_cli.bench.running.protocols import Splits
+    from sumsep_cli.datasets.catalogue.entries import resolve
     from sumsep_cli.datasets.loading import is_file, open_dataset
 
     if target is not None and not any(map(is_file, names)):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.datasets import generators
+from sumsep_cli.datasets.catalogue import generators
 
 
 def default_names(n_features: int) -> list[str]:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from sumsep_cli.datasets import generators
-from sumsep_cli.datasets.catalogue import Entry, find_entry, label, lookup
+from sumsep_cli.datasets.catalogue import generators
+from sumsep_cli.datasets.catalogue.entries import Entry, find_entry, label, lookup
+from sumsep_cli.datasets.catalogue.recipes import build_table, official_table
 from sumsep_cli.datasets.dataset import Dataset
-from sumsep_cli.datasets.options import ReadOptions
-from sumsep_cli.datasets.recipes import build_table, official_table
+from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
 
 MAX_SAMPLES = 100_000_000
@@ -30,7 +30,7 @@ def open_dataset(
 ) -> Dataset:
     """A catalogue set, downloaded if need be, or a file whose column `target` is the class."""
     if is_file(name_or_path):
-        from sumsep_cli.datasets.user_files import open_file
+        from sumsep_cli.datasets.reading.user_files import open_file
 
         return open_file(Path(name_or_path), target, options or ReadOptions())
     return _open_entry(find_entry(str(name_or_path)))

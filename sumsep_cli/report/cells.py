@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from sumsep_cli.bench.experiment_result import Result
-from sumsep_cli.bench.summary import Summary
-from sumsep_cli.datasets.catalogue import label
-from sumsep_cli.report.table import Table
-from sumsep_cli.report.text import ABSENT, number, with_spread
+from sumsep_cli.bench.analysis.summary import Summary
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.report.render.table import Table
+from sumsep_cli.report.render.text import ABSENT, number, with_spread
 
 UNAVAILABLE = "unavailable"
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from sumsep_cli.bench.experiment_result import Result
-from sumsep_cli.bench.statistics import mean_ranks
-from sumsep_cli.bench.summary import METRICS, as_loss, rank, rivals
-from sumsep_cli.datasets.catalogue import label
+from sumsep_cli.bench.analysis.statistics import mean_ranks
+from sumsep_cli.bench.analysis.summary import METRICS, as_loss, rank, rivals
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import (
     UNAVAILABLE,
     blocks_of,
@@ -18,9 +18,9 @@ from sumsep_cli.report.cells import (
     spread_notes,
 )
 from sumsep_cli.report.layout import Exhibit
+from sumsep_cli.report.render.table import Strong, Table
+from sumsep_cli.report.render.text import ABSENT, number, significant
 from sumsep_cli.report.significance import across_sets, per_set_tests, rankable_losses
-from sumsep_cli.report.table import Strong, Table
-from sumsep_cli.report.text import ABSENT, number, significant
 
 
 def comparison(result: Result) -> list[Exhibit]:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.datasets import catalogue
-from sumsep_cli.datasets.catalogue import Entry
+from sumsep_cli.datasets.catalogue import entries as catalogue
+from sumsep_cli.datasets.catalogue.entries import Entry
 from sumsep_cli.datasets.dataset import Dataset, default_names, is_categorical
-from sumsep_cli.report.table import Table, csv_text
-from sumsep_cli.report.text import plain
+from sumsep_cli.report.render.table import Table, csv_text
+from sumsep_cli.report.render.text import plain
 
 SHOWN_CATEGORIES = 5
 CSV_BLOCK_ROWS = 10_000

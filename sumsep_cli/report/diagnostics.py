@@ -8,14 +8,14 @@ from itertools import cycle
 import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from sumsep_cli.bench.experiment_result import Result
-from sumsep_cli.datasets.catalogue import label
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.comparison import with_all_runs
-from sumsep_cli.report.figures import COLOURS, new_figure
 from sumsep_cli.report.layout import Picture
+from sumsep_cli.report.render.figures import COLOURS, new_figure
+from sumsep_cli.report.render.table import Strong, Table
+from sumsep_cli.report.render.text import number, plot_text
 from sumsep_cli.report.significance import rankable_losses
-from sumsep_cli.report.table import Strong, Table
-from sumsep_cli.report.text import number, plot_text
 
 EDGE_SHARE, FEWEST_FOR_A_PILE = 0.5, 5
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from sumsep_cli.bench.experiment_plan import Refit
-from sumsep_cli.bench.experiment_result import Result
-from sumsep_cli.report.figures import figure_bytes
-from sumsep_cli.report.table import Table
+from sumsep_cli.bench.experiments.plan import Refit
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.report.render.figures import figure_bytes
+from sumsep_cli.report.render.table import Table
 
 
 @dataclass

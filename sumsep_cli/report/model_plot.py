@@ -12,10 +12,10 @@ from matplotlib.colors import CenteredNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from sumsep_cli.models.columns import Column
-from sumsep_cli.models.effects import Effect, feature_effects
-from sumsep_cli.report.figures import COLOURS, new_figure
-from sumsep_cli.report.text import plot_text
+from sumsep_cli.models.explain.effects import Effect, feature_effects
+from sumsep_cli.models.inputs.columns import Column
+from sumsep_cli.report.render.figures import COLOURS, new_figure
+from sumsep_cli.report.render.text import plot_text
 
 PANEL_INCHES = (2.9, 2.2)
 IMPORTANCE_INCHES = 4.2

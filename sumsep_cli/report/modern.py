@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from sumsep_cli.bench.experiment_result import Result
-from sumsep_cli.bench.published import figures, published
-from sumsep_cli.datasets.catalogue import label
+from sumsep_cli.bench.analysis.published import figures, published
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, spread_notes
 from sumsep_cli.report.comparison import compare, metric_table, renamed, with_all_runs
-from sumsep_cli.report.garcke import VARIANTS
+from sumsep_cli.report.garcke.tables import VARIANTS
 from sumsep_cli.report.layout import Exhibit
+from sumsep_cli.report.render.table import Table
+from sumsep_cli.report.render.text import number
 from sumsep_cli.report.significance import across_sets, per_set_tests
-from sumsep_cli.report.table import Table
-from sumsep_cli.report.text import number
 
 HELD_OUT, TEN = "held-out", "ten"
 

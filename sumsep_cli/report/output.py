@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from sumsep_cli.bench.published import published
-from sumsep_cli.bench.summary import METRICS, Summaries, Summary, rank, rivals, summarise
-from sumsep_cli.datasets.catalogue import label
+from sumsep_cli.bench.analysis.published import published
+from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, rank, rivals, summarise
+from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import mean_cell, median_cell, rank_cell, spread_notes
-from sumsep_cli.report.table import FORMS, Table, csv_text
-from sumsep_cli.report.text import ABSENT, number, significant, with_spread
+from sumsep_cli.report.render.table import FORMS, Table, csv_text
+from sumsep_cli.report.render.text import ABSENT, number, significant, with_spread
 
 Record = dict[str, Any]
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from sumsep_cli.bench.experiment_result import Result, read_result, result_folders
-from sumsep_cli.bench.experiments import PAPERS
+from sumsep_cli.bench.experiments.definition import PAPERS
+from sumsep_cli.bench.experiments.result import Result, read_result, result_folders
 from sumsep_cli.files import write_atomically
-from sumsep_cli.report import text
-from sumsep_cli.report.claims import claims
-from sumsep_cli.report.figures import figure_bytes
+from sumsep_cli.report.garcke.claims import claims
 from sumsep_cli.report.layout import Exhibit, Picture
 from sumsep_cli.report.layouts import find_layout
-from sumsep_cli.report.page import page, without_images
-from sumsep_cli.report.table import Table, to_csv, to_latex, to_markdown
+from sumsep_cli.report.render import text
+from sumsep_cli.report.render.figures import figure_bytes
+from sumsep_cli.report.render.page import page, without_images
+from sumsep_cli.report.render.table import Table, to_csv, to_latex, to_markdown
 
 PAGE, CLAIMS = "report.html", "claims.md"
 TABLE_FILES = {"md": to_markdown, "csv": to_csv, "tex": to_latex}

@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.experiment_result import Result
-from sumsep_cli.bench.statistics import ALPHA, PairedTest, duels, friedman, paired_test
-from sumsep_cli.bench.summary import as_loss
-from sumsep_cli.datasets.catalogue import label
+from sumsep_cli.bench.analysis.statistics import ALPHA, PairedTest, duels, friedman, paired_test
+from sumsep_cli.bench.analysis.summary import as_loss
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import p_cell
 from sumsep_cli.report.layout import Exhibit, Picture
-from sumsep_cli.report.rank_diagram import rank_diagram
-from sumsep_cli.report.table import Strong, Table
-from sumsep_cli.report.text import number
+from sumsep_cli.report.render.rank_diagram import rank_diagram
+from sumsep_cli.report.render.table import Strong, Table
+from sumsep_cli.report.render.text import number
 
 
 def rankable_losses(result: Result, metric: str = "error") -> pd.DataFrame:

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from sumsep_cli.bench.store import Store
+from sumsep_cli.bench.running.store import Store
 from sumsep_cli.cli.main import main
 
 PROBE = """

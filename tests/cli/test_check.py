@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from sumsep_cli.bench import experiment_plan
-from sumsep_cli.bench.experiment_result import read_result, write_result
-from sumsep_cli.bench.selection import Choice
+from sumsep_cli.bench.experiments import plan as experiment_plan
+from sumsep_cli.bench.experiments.result import read_result, write_result
+from sumsep_cli.bench.methods.selection import Choice
 from sumsep_cli.cli.main import main
 from sumsep_cli.errors import UnavailableError
-from sumsep_cli.models.classifier import SumSepClassifier
+from sumsep_cli.models.separable.classifier import SumSepClassifier
 
 EXPERIMENT = """
 protocol: {splits: 12}
@@ -73,7 +73,9 @@ def test_fails_on_a_model_that_raises(monkeypatch):
 
 
 def test_fails_on_damaged_selection(monkeypatch):
-    monkeypatch.setattr("sumsep_cli.bench.jobs.select", lambda *_: Choice({"level": 0, "lam": 1}))
+    monkeypatch.setattr(
+        "sumsep_cli.bench.running.jobs.select", lambda *_: Choice({"level": 0, "lam": 1})
+    )
     report = check()
     assert "FAILED: sumsep-ll-global with selection" in report
     assert "refits moved" not in report

@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from sumsep_cli import load_dataset, load_splits
-from sumsep_cli.bench.export import reopen_splits
+from sumsep_cli.bench.running.export import reopen_splits
 from sumsep_cli.cli.main import main
-from sumsep_cli.datasets import catalogue
+from sumsep_cli.datasets.catalogue import entries as catalogue
 from sumsep_cli.errors import InputError
 
 TABLE = "size;=1+1;kind\n" + "".join(f"{i},5;[red]{i % 3};{i % 2 * 2 - 1}\n" for i in range(20))

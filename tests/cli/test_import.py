@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 from sklearn.naive_bayes import GaussianNB
 
-from sumsep_cli.bench.frames import stored_frame
-from sumsep_cli.bench.store import Store
+from sumsep_cli.bench.analysis.frames import stored_frame
+from sumsep_cli.bench.running.store import Store
 from sumsep_cli.cli.main import main
 
 SOURCE = "table.csv --target y --splits 3"

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from sumsep_cli.bench.experiment_result import read_result
-from sumsep_cli.bench.protocols import load_splits
+from sumsep_cli.bench.experiments.result import read_result
+from sumsep_cli.bench.running.protocols import load_splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.loading import load_dataset
-from sumsep_cli.report.separable_figure import surface
+from sumsep_cli.report.garcke.figure1 import surface
 
 PICKY = """
 from sklearn.naive_bayes import GaussianNB

@@ -6,13 +6,13 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from sumsep_cli.bench.frames import stored_frame
-from sumsep_cli.bench.jobs import Job
-from sumsep_cli.bench.methods import PANEL
-from sumsep_cli.bench.store import Store
+from sumsep_cli.bench.analysis.frames import stored_frame
+from sumsep_cli.bench.methods.method import PANEL
+from sumsep_cli.bench.running.jobs import Job
+from sumsep_cli.bench.running.store import Store
 from sumsep_cli.cli.main import main
 from sumsep_cli.cli.method_options import read_values
-from sumsep_cli.datasets.catalogue import entries
+from sumsep_cli.datasets.catalogue.entries import entries
 
 MINE = """
 from pathlib import Path

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sumsep_cli.bench.experiment_result import Block
-from sumsep_cli.bench.published import figures
-from sumsep_cli.report.claims import claims
-from sumsep_cli.report.garcke import VARIANTS
+from sumsep_cli.bench.analysis.published import figures
+from sumsep_cli.bench.experiments.result import Block
+from sumsep_cli.report.garcke.claims import claims
+from sumsep_cli.report.garcke.tables import VARIANTS
 from sumsep_cli.report.layouts import LAYOUTS
-from sumsep_cli.report.table import Strong
+from sumsep_cli.report.render.table import Strong
 from tests.made_up import result_of
 
 

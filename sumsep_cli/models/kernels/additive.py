@@ -8,7 +8,7 @@ so that i + 1 always exists. Indices are unsigned to spare numba's check for neg
 import numpy as np
 from numpy import ndarray
 
-from sumsep_cli.models.compiled import inlined, inlined_sum, kernel
+from sumsep_cli.models.kernels.compiled import inlined, inlined_sum, kernel
 from sumsep_cli.models.kernels.lanes import if_less, larger, multiply_add, smaller
 
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sumsep_cli.models.compiled import inlined, kernel
 from sumsep_cli.models.kernels import penalties
+from sumsep_cli.models.kernels.compiled import inlined, kernel
 from sumsep_cli.models.kernels.penalties import Penalty
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.compiled import inlined, kernel
+from sumsep_cli.models.kernels.compiled import inlined, kernel
 from sumsep_cli.models.kernels.lanes import (
     count_less,
     double,
@@ -92,32 +92,53 @@ def sort_block(
             mass[1, state] += weights[j] * unsorted[j]
 
 
+class TermGroups(NamedTuple):
+    """A fitted model's terms, 16 to a group."""
+
+    table: (
+        np.ndarray
+    )  # [group, state, 0 or 1] the factors' values, and their rise to the next state
+    features: np.ndarray  # those that each group uses, from feature_starts[group] on
+    feature_starts: np.ndarray
+    mixing: np.ndarray  # [output, group]
+    groups: np.ndarray  # those that each output uses, from group_starts[output] on
+    group_starts: np.ndarray
+
+
 @kernel
 def evaluate_block(
     locator: Locator,
-    coefficients: np.ndarray,
+    terms: TermGroups,
     block: np.ndarray,
     values: np.ndarray,
     states: np.ndarray,
     fractions: np.ndarray,
+    scratch: np.ndarray,
 ) -> None:
     """Add the sum of products to `values[row, output]`.
 
-    `coefficients[output, group, state, 0 or 1]` holds 16 terms' values and their rise to the next
-    state. `states` and `fractions` are [feature, row] for the few rows that are located at a time.
+    `states` and `fractions` are [feature, row], and `scratch` is [row, group], for the few rows
+    that are located at a time.
     """
-    table, (d, at_once) = lanes(coefficients), states.shape
+    table, mixing, products = lanes(terms.table), lanes(terms.mixing), lanes(scratch)
+    d, at_once = states.shape
     for start in range(0, len(block), at_once):
         rows, sums = block[start : start + at_once], values[start : start + at_once]
         for i in range(d):
             _locate(locator, i, rows, states[i], fractions[i])
-        for output in range(table.shape[0]):
+        for group in range(len(table)):
+            factors = table[group]
+            features = terms.features[terms.feature_starts[group] : terms.feature_starts[group + 1]]
             for j in range(len(rows)):
-                terms = double(0.0)
-                for group in range(table.shape[1]):
-                    factors, product = table[output, group], double(1.0)
-                    for i in range(d):
-                        here = factors[states[i, j]]
-                        product *= multiply_add(here[1], fractions[i, j], here[0])
-                    terms += product
-                sums[j, output] += total(terms)
+                product = double(1.0)
+                for i in features:
+                    here = factors[states[i, j]]
+                    product *= multiply_add(here[1], fractions[i, j], here[0])
+                products[j, group] = product
+        for output in range(len(mixing)):
+            groups = terms.groups[terms.group_starts[output] : terms.group_starts[output + 1]]
+            for j in range(len(rows)):
+                value = double(0.0)
+                for group in groups:
+                    value += products[j, group] * mixing[output, group]
+                sums[j, output] += total(value)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.compiled import inlined, kernel
+from sumsep_cli.models.kernels.compiled import inlined, kernel
 from sumsep_cli.models.kernels.lanes import decay, if_less, larger, log1p_unit, magnitude, smaller
 
 

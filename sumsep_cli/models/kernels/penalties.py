@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.compiled import inner
+from sumsep_cli.models.kernels.compiled import inner
 from sumsep_cli.models.kernels.lanes import element_of, larger, short_loops
 
 STIFFNESS, MASS = 0, 1

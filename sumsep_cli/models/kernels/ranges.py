@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sumsep_cli.models.compiled import kernel
+from sumsep_cli.models.kernels.compiled import kernel
 
 
 @kernel

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.columns import BLOCK_ROWS
-from sumsep_cli.models.compiled import inlined, inner
+from sumsep_cli.models.inputs.columns import BLOCK_ROWS
+from sumsep_cli.models.kernels.compiled import inlined, inner
 from sumsep_cli.models.kernels.lanes import (
     LANES,
     double,

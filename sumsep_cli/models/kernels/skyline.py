@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.compiled import inner
+from sumsep_cli.models.kernels.compiled import inner
 from sumsep_cli.models.kernels.lanes import double, larger, short_loops
 from sumsep_cli.models.kernels.penalties import TIE
 

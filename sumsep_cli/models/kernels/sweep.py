@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.compiled import inlined, inner, kernel
 from sumsep_cli.models.kernels import penalties, skyline
+from sumsep_cli.models.kernels.compiled import inlined, inner, kernel
 from sumsep_cli.models.kernels.lanes import (
     LANES,
     count_less,

@@ -1,0 +1,1 @@
+"""Metrics, summaries, tests of significance, and the published figures."""

@@ -1,0 +1,1 @@
+"""An experiment's definition, plan, result and provenance."""

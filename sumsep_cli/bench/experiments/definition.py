@@ -1,0 +1,155 @@
+"""What an experiment's YAML file may say, and finding and validating one."""
+
+import os
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+
+from sumsep_cli.bench.experiments.safe_yaml import read_yaml
+from sumsep_cli.bench.methods.method import MethodSpec
+from sumsep_cli.bench.running.protocols import Protocol
+from sumsep_cli.datasets.reading.options import ReadOptions
+from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.files import shipped_folder
+
+PAPERS = ("table1", "table2", "table3", "figure1", *(f"maji-figure{n}" for n in range(1, 5)))
+MAIN_PART = "main"
+# Folders under --out that are not an experiment's.
+QUICK_FOLDER, OWN_FOLDER = "quick", "own"
+
+
+def _known_keys(kind: str, known: list[str], given: Any) -> Any:
+    for key in given if isinstance(given, dict) else ():
+        if key not in known:
+            raise unknown_name(kind, key, known)
+    return given
+
+
+def _keys_of(settings: type) -> BeforeValidator:
+    known = [field.name for field in fields(settings)]
+    return BeforeValidator(lambda given: _known_keys("key", known, given))
+
+
+def _bare(key: str) -> BeforeValidator:
+    """Lets an entry that needs only this key be written as its value."""
+    return BeforeValidator(lambda given: {key: given} if isinstance(given, str) else given)
+
+
+Count = Annotated[int, Field(ge=1, strict=True)]
+
+
+class Section(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        return _known_keys("key", list(cls.model_fields), given)
+
+
+class DatasetEntry(Section):
+    name: str  # in the catalogue, or a file beside the experiment's
+    target: str | None = None
+    read: Annotated[ReadOptions, _keys_of(ReadOptions)] | None = None
+    splits: Count | None = None
+
+
+class MethodEntry(MethodSpec, Section):
+    splits: Count | None = None
+
+
+Datasets = Annotated[list[Annotated[DatasetEntry, _bare("name")]], Field(min_length=1)]
+Methods = list[Annotated[MethodEntry, _bare("model")]]
+
+
+class Part(Section):
+    """Every method on every data set."""
+
+    protocol: Annotated[Protocol, _keys_of(Protocol)] = Protocol()
+    datasets: Datasets = []
+    methods: Methods = []
+    baselines: bool = False
+
+
+class Quick(Section):
+    """What --quick keeps: the first splits, and the named sets and methods (all by default)."""
+
+    splits: Count = 2
+    datasets: list[str] = []
+    methods: list[str] = []
+
+
+class Definition(Part):
+    title: str = ""
+    layout: str = "comparison"
+    datasets: Datasets
+    parts: dict[Annotated[str, Field(pattern=r"^[\w-]{1,40}$")], Part] = {}
+    quick: Quick = Quick()
+
+    @model_validator(mode="after")
+    def _refuse_empty_parts(self) -> "Definition":
+        if MAIN_PART in self.parts:
+            raise ValueError(f"The top level is the part {MAIN_PART!r}: rename the other one.")
+        for name, part in self.all_parts().items():
+            if not part.methods and not part.baselines:
+                raise ValueError(f"The part {name!r} has nothing to run: give it `methods`.")
+        return self
+
+    def all_parts(self) -> dict[str, Part]:
+        """The top level and the further parts, which inherit from it the keys that they omit."""
+        parts: dict[str, Part] = {MAIN_PART: self}
+        for name, part in self.parts.items():
+            parts[name] = self.model_copy(
+                update={k: getattr(part, k) for k in part.model_fields_set}
+            )
+        return parts
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str  # of its folder of results
+    source: str  # a shipped experiment's name, or a file
+    folder: Path  # where the data files and modules that it names are
+    definition: Definition
+
+    def source_from(self, folder: Path) -> str:
+        """What `load_experiment` finds it by from `folder`, even if both are moved together."""
+        if self.source in shipped_experiments():
+            return self.source
+        return Path(os.path.relpath(Path(self.source).resolve(), folder.resolve())).as_posix()
+
+
+def shipped_experiments() -> dict[str, Path]:
+    paths = sorted(shipped_folder("experiments").glob("*.yaml"))
+    return {path.stem: path for path in paths if path.stem != "published"}
+
+
+def load_experiment(name_or_path: str, folder: Path = Path()) -> Experiment:
+    shipped = shipped_experiments()
+    path = shipped.get(name_or_path, folder / name_or_path)
+    if not path.is_file():
+        if path.suffix or len(path.parts) > 1:
+            raise InputError(
+                f"There is no file {path}. Give a YAML file or one of: {', '.join(shipped)}."
+            )
+        raise unknown_name("experiment", name_or_path, shipped)
+    try:
+        definition = Definition.model_validate(read_yaml(path))
+    except ValidationError as error:
+        raise InputError(f"{path}: {_first_problem(error)}") from error
+    name, source = path.stem, str(path)
+    if name in shipped and path.samefile(shipped[name]):
+        source = name
+    elif name in (*shipped, QUICK_FOLDER, OWN_FOLDER) or name.startswith("."):
+        name += "-custom"  # an edited copy must not overwrite the original's results
+    return Experiment(name, source, path.parent, definition)
+
+
+def _first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    steps = [f"entry {step + 1}" if isinstance(step, int) else step for step in problem["loc"]]
+    message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] in ("model_type", "dataclass_type"):
+        message = "Expected lines of the form `key: value`"
+    place = f"at {' > '.join(steps)}: " if steps else ""
+    return place + message + ("" if message.endswith("?") else ".")

@@ -1,0 +1,158 @@
+"""From an experiment's definition to the runs that it needs, and from those to its result."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from sumsep_cli.bench.analysis.frames import runs_frame, series_of
+from sumsep_cli.bench.experiments.definition import Experiment, MethodEntry, Part
+from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, Block, Result
+from sumsep_cli.bench.methods.method import PANEL, Method, build_method
+from sumsep_cli.bench.running.jobs import jobs_for
+from sumsep_cli.bench.running.protocols import Protocol, Split, Splits
+from sumsep_cli.bench.running.store import Store
+from sumsep_cli.datasets.catalogue.entries import lookup, resolve
+from sumsep_cli.datasets.dataset import Dataset
+from sumsep_cli.datasets.loading import open_dataset
+from sumsep_cli.errors import InputError, UnavailableError, unknown_name
+
+Cell = tuple[str, str, str]  # part, data set, method
+
+
+@dataclass
+class Plan:
+    experiment: Experiment
+    quick: bool
+    blocks: list[Block] = field(default_factory=list)
+    pairs: dict[Cell, tuple[Splits, Method]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    def collect(self, store: Store) -> Result:
+        """The result, once every run is in the store."""
+        definition = self.experiment.definition
+        frames = [
+            runs_frame(
+                [pair for cell, pair in self.pairs.items() if cell[0] == part], store
+            ).assign(part=part)
+            for part in dict.fromkeys(cell[0] for cell in self.pairs)
+        ]
+        ranked = any(part.baselines for part in definition.all_parts().values())
+        planned = {method for block in self.blocks for method in block.methods}
+        title = definition.title or self.experiment.name
+        return Result(
+            name=self.experiment.name,
+            title=QUICK_LABEL + title if self.quick else title,
+            blocks=self.blocks,
+            layout=definition.layout,
+            quick=self.quick,
+            baselines=[name for name in PANEL if ranked and name in planned],
+            runs=pd.concat(frames) if frames else pd.DataFrame(columns=list(COLUMNS)),
+        )
+
+
+@dataclass(frozen=True)
+class Refit:
+    """Gives a figure the model of one run, fitted again at the parameters that were selected."""
+
+    plan: Plan
+    result: Result
+
+    def __call__(
+        self, dataset: str, method: str, split: int = 0, part: str = "main"
+    ) -> tuple[Any, Split]:
+        dataset = lookup(dataset) or dataset
+        runs = self.result.runs
+        wanted = runs[["part", "dataset", "method", "split"]].eq([part, dataset, method, split])
+        params = runs.loc[wanted.all(axis="columns") & (runs["failure"] == ""), "params"]
+        if params.empty:
+            raise UnavailableError(f"There is no finished run of {method} on {dataset} to draw.")
+        job = jobs_for(*self.plan.pairs[part, dataset, method])[split]
+        return job.fit(json.loads(params.iloc[0]))
+
+
+def make_plan(experiment: Experiment, quick: bool = False) -> Plan:
+    """Checks every name and setting, then opens the data. A set that cannot be had is noted."""
+    definition, folder = experiment.definition, experiment.folder
+    parts = definition.all_parts()
+    methods = {name: _methods(part, folder) for name, part in parts.items()}
+    sources = {
+        name: [_source(entry.name, folder) for entry in part.datasets]
+        for name, part in parts.items()
+    }
+    quick_sets = [_source(name, folder) for name in definition.quick.datasets]
+    _check_quick("data set", quick_sets, [source for found in sources.values() for source in found])
+    names = [method.name for found in methods.values() for method, _ in found]
+    _check_quick("method", definition.quick.methods, names)
+    # An empty list keeps everything.
+    kept_sets, kept_methods = (quick_sets, definition.quick.methods) if quick else ([], [])
+    most_splits = definition.quick.splits if quick else None
+
+    plan = Plan(experiment, quick)
+    for name, part in parts.items():
+        chosen = [pair for pair in methods[name] if pair[0].name in (kept_methods or names)]
+        for entry, source in zip(part.datasets, sources[name], strict=True):
+            if not chosen or (kept_sets and source not in kept_sets):
+                continue
+            try:
+                dataset = open_dataset(source, entry.target, entry.read)
+                _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
+            except UnavailableError as error:
+                no_runs = {method.name: 0 for method, _ in chosen}
+                plan.blocks.append(Block(name, str(source), no_runs, unavailable=str(error)))
+                plan.notes.append(str(error))
+        _refuse_repeats("data sets", [block.dataset for block in plan.blocks if block.part == name])
+    if not plan.blocks:
+        raise InputError(f"{experiment.source}: `quick` keeps no method on any set that it keeps.")
+    return plan
+
+
+def _add(
+    plan: Plan,
+    part: str,
+    dataset: Dataset,
+    protocol: Protocol,
+    methods: list[tuple[Method, int | None]],
+    limits: list[int | None],
+) -> None:
+    whole = Splits(dataset, protocol)
+    counts = {m.name: min(filter(None, [len(whole), limit, *limits])) for m, limit in methods}
+    splits = {n: Splits(dataset, replace(protocol, splits=n)) for n in set(counts.values())}
+    for method, _ in methods:
+        plan.pairs[part, dataset.name, method.name] = splits[counts[method.name]], method
+    described = series_of(splits[max(splits)], methods[0][0]).protocol
+    plan.blocks.append(
+        Block(part, dataset.name, counts, described, whole.dataset.digest, whole.test_to_train)
+    )
+    plan.notes += [*dataset.notes, *whole.notes]
+
+
+def _methods(part: Part, folder: Path) -> list[tuple[Method, int | None]]:
+    """Each with its limit on splits. An entry named like a baseline takes that one's place."""
+    methods = [(build_method(entry, folder), entry.splits) for entry in part.methods]
+    names = [method.name for method, _ in methods]
+    _refuse_repeats("methods", names)
+    missing = [name for name in PANEL if part.baselines and name not in names]
+    return methods + [(build_method(MethodEntry(model=name)), None) for name in missing]
+
+
+def _source(name: str, folder: Path) -> str | Path:
+    """A catalogue set's full name, or a file's path."""
+    path = folder / name
+    return path if not lookup(name) and (path.suffix or path.is_file()) else resolve(name)
+
+
+def _check_quick(kind: str, kept: Sequence[object], known: Sequence[object]) -> None:
+    for name in kept:
+        if name not in known:
+            raise unknown_name(f"{kind} under `quick`", str(name), known)
+
+
+def _refuse_repeats(kind: str, names: list[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise InputError(f"{count} {kind} are called {name!r}. Remove or rename all but one.")

@@ -1,0 +1,174 @@
+"""A finished experiment, and its two files: runs.csv and experiment.json."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from pydantic import Json, TypeAdapter
+
+from sumsep_cli.bench.analysis.published import published
+from sumsep_cli.bench.analysis.summary import Summaries, summarise
+from sumsep_cli.errors import InputError
+from sumsep_cli.files import write_atomically
+
+FORMAT = 1
+QUICK_LABEL = "QUICK VERSION: "
+RUNS_FILE, DESCRIPTION_FILE = "runs.csv", "experiment.json"
+COLUMNS = {
+    **dict.fromkeys(("part", "dataset", "method"), str),
+    **dict.fromkeys(("split", "group"), int),
+    **dict.fromkeys(("error", "balanced", "logloss", "auc", "seconds"), float),
+    "converged": int,
+    **dict.fromkeys(("params", "edge", "failure"), str),
+}
+# Errors keep enough digits for equal means to tie.
+DECIMALS = {"error": 10, "balanced": 3, "logloss": 4, "auc": 4, "seconds": 4}
+# In runs.csv, text that a spreadsheet would run gets a quote in front, and so does a quote.
+_GUARDED = r"^(?=\s*[=+\-@'])"
+
+
+@dataclass(frozen=True)
+class Block:
+    """One data set in one part of an experiment."""
+
+    part: str
+    dataset: str
+    methods: dict[str, int]  # the number of runs of each
+    protocol: str = ""
+    digest: str = ""
+    test_to_train: float = 0.0
+    unavailable: str = ""  # the reason, if the set could not be had
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    title: str
+    blocks: list[Block]
+    layout: str = "comparison"
+    quick: bool = False
+    judged: bool = True  # whether its cells get verdicts against the papers
+    baselines: list[str] = field(default_factory=list)
+    source: str = ""  # a shipped experiment's name, or a file's path from the result's folder
+    provenance: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result(Description):
+    runs: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def datasets(self) -> list[str]:
+        return list(dict.fromkeys(block.dataset for block in self.blocks))
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(name for block in self.blocks for name in block.methods))
+
+    @property
+    def parts(self) -> list[str]:
+        return list(dict.fromkeys(block.part for block in self.blocks))
+
+    @property
+    def unavailable(self) -> dict[str, str]:
+        return {block.dataset: block.unavailable for block in self.blocks if block.unavailable}
+
+    def part(self, *names: str) -> "Result":
+        blocks = [block for block in self.blocks if block.part in names]
+        return replace(self, blocks=blocks, runs=self.runs[self.runs["part"].isin(names)])
+
+    def only(self, methods: Collection[str]) -> "Result":
+        blocks = [
+            replace(block, methods={m: n for m, n in block.methods.items() if m in methods})
+            for block in self.blocks
+        ]
+        return replace(self, blocks=blocks, runs=self.runs[self.runs["method"].isin(methods)])
+
+    def summaries(self, metric: str = "error") -> Summaries:
+        """Where parts hold the same method on the same set, the first part's runs count."""
+        if metric not in self._summaries:
+            self._summaries[metric] = {}
+            for _, runs in self.runs.groupby("part", sort=False):
+                for key, summary in summarise(runs, metric).items():
+                    self._summaries[metric].setdefault(key, summary)
+        return self._summaries[metric]
+
+    @cached_property
+    def _summaries(self) -> dict[str, Summaries]:
+        return {}
+
+    def gaps(self) -> list[str]:
+        """What keeps the experiment from being complete."""
+        return [f"{dataset} is unavailable" for dataset in self.unavailable] + [
+            f"{own.method} failed in {own.failed} of {own.runs} runs on {own.dataset}"
+            for own in self.summaries().values()
+            if own.failed
+        ]
+
+    def verdicts(self) -> dict[tuple[str, str], str]:
+        """For each cell that a paper reports too. A cell with a failed run is worse."""
+        return {
+            key: paper.verdict(summary.mean)
+            for key, summary in self.summaries().items()
+            if self.judged and (paper := published(*key))
+        }
+
+
+def write_result(result: Result, folder: Path) -> None:
+    runs = result.runs.assign(converged=result.runs["converged"].ne(False))
+    runs = runs[list(COLUMNS)].astype(COLUMNS).round(DECIMALS)
+    for name in (name for name, kind in COLUMNS.items() if kind is str):
+        runs[name] = runs[name].str.replace(_GUARDED, "'", regex=True)
+    runs["params"] = [
+        json.dumps(json.loads(p or "{}"), separators=(",", ":")) for p in runs["params"]
+    ]
+    write_atomically(folder / RUNS_FILE, runs.to_csv(index=False, lineterminator="\n"))
+    description = TypeAdapter(Description).dump_python(result, mode="json")
+    text = json.dumps({"format": FORMAT, **description}, indent=1)
+    write_atomically(folder / DESCRIPTION_FILE, text + "\n")
+
+
+def read_result(folder: Path) -> Result:
+    try:
+        stored = json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"))
+        if stored["format"] > FORMAT:
+            raise ValueError(f"it has format {stored['format']}, which needs a newer sumsep")
+        description = TypeAdapter(Description).validate_python({**stored, "name": folder.name})
+        result = Result(**vars(description), runs=_read_runs(folder / RUNS_FILE))
+        _check_complete(result)
+    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
+        raise InputError(
+            f"The result in {folder} cannot be read: {str(error).splitlines()[0]}. "
+            "Restore its files, or write them again with `sumsep reproduce`."
+        ) from error
+    return result
+
+
+def result_folders(out: Path) -> list[Path]:
+    return sorted(path.parent for path in out.glob(f"*/{DESCRIPTION_FILE}"))
+
+
+def _read_runs(path: Path) -> pd.DataFrame:
+    blank_is_nan = {name: [""] for name, kind in COLUMNS.items() if kind is float}
+    runs = pd.read_csv(
+        path, usecols=list(COLUMNS), dtype=COLUMNS, keep_default_na=False, na_values=blank_is_nan
+    )
+    for name in (name for name, kind in COLUMNS.items() if kind is str):
+        runs[name] = runs[name].str.removeprefix("'")
+    TypeAdapter(list[Json[dict]]).validate_python(list(runs["params"].unique()))
+    return runs.astype({"converged": bool})
+
+
+def _check_complete(result: Result) -> None:
+    found = result.runs.groupby(["part", "dataset", "method"]).size().to_dict()
+    for block in result.blocks:
+        for method, expected in block.methods.items():
+            if (count := found.pop((block.part, block.dataset, method), 0)) != expected:
+                raise ValueError(f"{method} has {count} runs on {block.dataset}, not {expected}")
+    if found:
+        raise ValueError(f"it has runs that are no part of it: {' '.join(next(iter(found)))}")

@@ -1,0 +1,1 @@
+"""The classifiers that can be compared, their grids, and selection from a grid."""

@@ -1,0 +1,76 @@
+"""Methods outside Meyer's panel: a linear SVM, LightGBM and the Explainable Boosting Machine."""
+
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+import pandas as pd
+from sklearn.svm import LinearSVC
+
+from sumsep_cli.bench.methods.baselines import shortcuts
+from sumsep_cli.bench.methods.baselines.panel import any_size, baseline
+from sumsep_cli.bench.methods.family import Family, Grid, Params
+from sumsep_cli.errors import UnavailableError
+
+
+def lightgbm() -> Any:
+    return _optional("lightgbm").LGBMClassifier(
+        learning_rate=0.05,
+        subsample=0.8,
+        subsample_freq=1,
+        n_jobs=1,
+        # Otherwise LightGBM picks its algorithm by timing both, and runs cannot be repeated.
+        deterministic=True,
+        force_col_wise=True,
+        verbose=-1,
+    )
+
+
+def lightgbm_grid(params: Params, n_rows: int, n_features: int) -> Grid:
+    large = n_rows >= 5000
+    return {
+        "num_leaves": [8, 24, 64] if large else [2, 6, 20],
+        "min_child_samples": [5, 20],
+        "colsample_bytree": [0.4, 1.0],
+        "n_estimators": [100, 200, 300, 500, 700, 1000] if large else [25, 50, 100, 200, 350, 500],
+    }
+
+
+def plain_columns(train: Any, other: Any) -> tuple[Any, Any]:
+    """LightGBM refuses text columns, and punctuation in a column's name."""
+    if not isinstance(train, pd.DataFrame):
+        return train, other
+    text = dict.fromkeys(train.select_dtypes(exclude=["number", "bool"]), "category")
+    names = [f"x{position}" for position in range(train.shape[1])]
+    return train.astype(text).set_axis(names, axis=1), other.astype(text).set_axis(names, axis=1)
+
+
+def ebm() -> Any:
+    return _optional("interpret.glassbox").ExplainableBoostingClassifier(
+        interactions=10, outer_bags=4, n_jobs=1
+    )
+
+
+def _optional(module: str) -> Any:
+    try:
+        return import_module(module)
+    except (ImportError, OSError) as error:
+        raise UnavailableError(
+            f"Cannot load {module} ({error}). Install sumsep with its `peers` extra."
+        ) from error
+
+
+FAMILIES = {
+    "linear-svm": baseline(
+        partial(LinearSVC, loss="hinge", tol=1e-2, max_iter=20_000),
+        partial(any_size, C=[0.001, 0.01, 0.1, 1.0, 10.0]),
+    ),
+    "lightgbm": Family(
+        lightgbm,
+        lightgbm_grid,
+        partial(shortcuts.by_stages, logits_at=shortcuts.lightgbm_logits),
+        transform=plain_columns,
+        takes_tables=True,
+    ),
+    "ebm": Family(ebm, takes_tables=True),
+}

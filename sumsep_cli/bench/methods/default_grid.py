@@ -1,0 +1,37 @@
+"""The grid that selection searches for `SumSepClassifier`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sumsep_cli.models.separable.settings import with_defaults
+
+_MANY_ROWS = 2_000
+
+
+def default_grid(params: Mapping[str, Any], n_rows: int, n_features: int) -> dict[str, list]:
+    """The values to select from, for the parameters that `params` does not fix.
+
+    The grids are small on purpose: a holdout of a few dozen rows cannot rank a hundred candidates.
+    """
+    reg, many = with_defaults(params)["reg"], n_rows >= _MANY_ROWS
+    grid: dict[str, list]
+    if reg == "product":
+        grid = {
+            "rank": [2, 4],
+            "level": [3, 4] if n_features <= 2 else [1, 3],
+            "lam": [c / n_rows for c in (3, 0.3, 0.03, 0.003)],
+            "alpha": [c / n_features for c in (0.3, 3, 30)],
+        }
+    elif n_features <= 2:
+        grid = {"rank": [2, 4, 6], "level": [1, 3, 5] if many else [1, 3], "lam": _decades(-4, -9)}
+    elif many:
+        grid = {"rank": [2, 4, 6], "level": [0, 1, 3], "lam": _decades(-1, -6)}
+    elif reg == "local":
+        grid = {"rank": [3, 4], "level": [1, 3], "lam": _decades(-1, -4)}
+    else:
+        grid = {"rank": [4, 6], "level": [0, 1, 3], "lam": _decades(-2, -4)}
+    return {name: values for name, values in grid.items() if params.get(name) is None}
+
+
+def _decades(first: int, last: int) -> list[float]:
+    return [float(f"1e{power}") for power in range(first, last - 1, -1)]

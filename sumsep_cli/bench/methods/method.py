@@ -1,0 +1,174 @@
+"""A method: a family of classifiers with some parameters fixed and a grid over others."""
+
+import json
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
+
+from sumsep_cli.bench.methods import native
+from sumsep_cli.bench.methods.baselines import panel, peers
+from sumsep_cli.bench.methods.family import Family, Grid, Params
+from sumsep_cli.bench.methods.user_models import user_family
+from sumsep_cli.errors import InputError, unknown_name
+
+PANEL = tuple(panel.FAMILIES)
+BASELINES = panel.FAMILIES | peers.FAMILIES
+MODELS = (*native.FAMILIES, *BASELINES)
+IMPORTED = "imported"
+MAX_CANDIDATES = 10_000
+# A run's key holds the grid at these (rows, features), so that editing a grid retires its runs.
+PROBE_SIZES = ((200, 2), (600, 20), (30_000, 100))
+
+
+class MethodSpec(BaseModel):
+    """A method as the flags or a YAML entry describe it."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    model: str = "sumsep"
+    name: str | None = Field(default=None, min_length=1)
+    params: dict[str, JsonValue] = {}
+    grid: dict[str, list[JsonValue]] = {}
+
+    @field_validator("params", "grid")
+    @classmethod
+    def _read_exponents(cls, value: Any) -> Any:
+        """YAML takes 1e-3 for text, because it has no decimal point."""
+        if isinstance(value, dict):
+            return {name: cls._read_exponents(item) for name, item in value.items()}
+        if isinstance(value, list):
+            return [cls._read_exponents(item) for item in value]
+        is_number = isinstance(value, str) and re.fullmatch(r"[-+]?[\d.]*\d[eE][-+]?\d+", value)
+        return float(value) if is_number else value
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    model: str
+    family: Family
+    params: Params
+    given_grid: Grid
+
+    @property
+    def revision(self) -> str:
+        return self.family.revision
+
+    @property
+    def imported(self) -> bool:
+        return self.model == IMPORTED
+
+    @cached_property
+    def identity(self) -> str:
+        """All that the results depend on. The name is only a label."""
+        # Lists of pairs, because the order of a grid settles exact ties.
+        grids = [list(self.grid(*size).items()) for size in PROBE_SIZES]
+        return json.dumps([self.model, self.revision, self.params, grids], sort_keys=True)
+
+    def grid(self, n_rows: int, n_features: int) -> Grid:
+        grid = self.family.grid(self.params, n_rows, n_features) | self.given_grid
+        return {name: values for name, values in grid.items() if name not in self.params}
+
+    def estimator(self, chosen: Params, seed: int, prepared: bool = False) -> Any:
+        """A new estimator. With `prepared`, ours do not scale their input a second time."""
+        estimator = self.family.make()
+        known = estimator.get_params()
+        settings: Params = {name: seed for name in known if name.split("__")[-1] == "random_state"}
+        if prepared and self.family.native and "scale" in known:
+            settings["scale"] = False
+        estimator.set_params(**settings | self.params | chosen)
+        return estimator
+
+    def inputs(self, train: Any, other: Any) -> tuple[Any, Any]:
+        transform = self.family.transform
+        return transform(train, other) if transform else (train, other)
+
+
+def build_method(spec: MethodSpec, folder: Path = Path()) -> Method:
+    """Check a description and make the method. A user's module is looked for in `folder`."""
+    if spec.model == IMPORTED:
+        return _imported_method(spec)
+    family = find_family(spec.model, folder, spec.params)
+    if both := sorted(spec.params.keys() & spec.grid.keys()):
+        raise InputError(f"{spec.model}: {both[0]!r} is both fixed and in the grid. Keep one.")
+    params = spec.params | {
+        name: values[0] for name, values in spec.grid.items() if len(values) == 1
+    }
+    grid = {name: values for name, values in spec.grid.items() if name not in params}
+    estimator = family.make()
+    _check(spec.model, family, estimator, params, grid)
+
+    defaults = estimator.get_params() | family.defaults(params)
+    # A setting at its default is dropped, so that spelling it out finds the same stored runs.
+    tuned = {name for size in PROBE_SIZES for name in family.grid(_words(params), *size)}
+    changed = {
+        name: value
+        for name, value in params.items()
+        if name in tuned or name.endswith("random_state") or not _same(value, defaults[name])
+    }
+    name = spec.name or _default_name(spec.model, family, changed, grid, defaults)
+    return Method(name, spec.model, family, changed, grid)
+
+
+def find_family(model: str, folder: Path = Path(), params: Params | None = None) -> Family:
+    if ":" in model:
+        return user_family(model, folder, params or {})
+    if model in native.FAMILIES:
+        return native.FAMILIES[model]()
+    if model in BASELINES:
+        return BASELINES[model]
+    if (folder / model).is_file() or (folder / f"{model}.py").is_file() or "." in model:
+        raise InputError(f"Unknown model {model!r}. Name your own class as module:Class.")
+    raise unknown_name("model", model, MODELS)
+
+
+def _imported_method(spec: MethodSpec) -> Method:
+    if not spec.name or spec.params or spec.grid:
+        raise InputError("An imported method needs its name, and takes no parameters or grid.")
+    if spec.name in MODELS or ":" in spec.name:
+        raise InputError(
+            f"--model would take {spec.name!r} for another method. Choose another name."
+        )
+    return Method(spec.name, IMPORTED, Family(_not_runnable, revision=spec.name), {}, {})
+
+
+def _not_runnable() -> None:
+    raise InputError("This method was imported: its runs cannot be made here.")
+
+
+def _check(model: str, family: Family, estimator: Any, params: Params, grid: Grid) -> None:
+    known = estimator.get_params()
+    for name in [*params, *grid]:
+        if name not in known:
+            raise unknown_name(f"parameter of {model}", name, known)
+    size = math.prod(len(values) for values in grid.values())
+    if not 1 <= size <= MAX_CANDIDATES:
+        raise InputError(f"{model}: a grid needs 1 to {MAX_CANDIDATES:,} candidates, not {size:,}.")
+    try:
+        family.check(estimator, params)
+        for name, values in grid.items():
+            for value in values:
+                family.check(estimator, params | {name: value})
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{model}: {error}") from error
+
+
+def _words(params: Params) -> Params:
+    return {name: value for name, value in params.items() if name in native.VARIANTS}
+
+
+def _same(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and value == default
+
+
+def _default_name(model: str, family: Family, params: Params, grid: Grid, defaults: Params) -> str:
+    shown = {"loss": defaults["loss"], "reg": defaults["reg"]} if model == "sumsep" else {}
+    words = shown | _words(params) if family.native else {}
+    lists = {name: [value] for name, value in params.items() if name not in words} | grid
+    settings = [f"{name}={','.join(map(str, lists[name]))}" for name in sorted(lists)]
+    return "-".join([model, *(words[name] for name in native.VARIANTS if name in words), *settings])

@@ -1,0 +1,91 @@
+"""A user's classifier, named as `module:Class`, as a benchmark family."""
+
+import hashlib
+import inspect
+import sys
+from contextlib import redirect_stdout, suppress
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import clone, is_regressor
+
+from sumsep_cli.bench.methods.family import Family, Params
+from sumsep_cli.bench.methods.user_sources import Source, activate, collect_sources
+from sumsep_cli.bench.running.outcome import describe_failure
+from sumsep_cli.errors import InputError, unknown_name
+
+
+@dataclass(frozen=True)
+class UserClass:
+    """Makes the estimator in any process: it carries the source of the user's own modules."""
+
+    module: str
+    attribute: str
+    sources: dict[str, Source]
+    arguments: Params
+
+    def load(self) -> Any:
+        activate(self.sources)
+        module = import_module(self.module)
+        if not hasattr(module, self.attribute):
+            classes = [name for name, value in vars(module).items() if callable(value)]
+            raise unknown_name(f"class in {self.module}", self.attribute, classes)
+        return getattr(module, self.attribute)
+
+    def __call__(self) -> Any:
+        maker = self.load()
+        return maker(**self.arguments) if callable(maker) else clone(maker)
+
+
+def user_family(reference: str, folder: Path, params: Params) -> Family:
+    module, _, attribute = reference.rpartition(":")
+    if module.endswith(".py"):
+        path = folder / Path(module).expanduser()
+        if not path.is_file():
+            raise InputError(f"Cannot load {reference}: there is no file {path}.")
+        folder, module = path.parent, path.stem
+    try:
+        with redirect_stdout(sys.stderr):
+            make = UserClass(module, attribute, collect_sources(module, folder), {})
+            make = replace(make, arguments=_required(make.load(), params))
+            estimator = make()
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        hint = ""
+        if isinstance(error, ModuleNotFoundError) and error.name == module.partition(".")[0]:
+            hint = f" Put the module in {folder.resolve()}, or install it."
+        raise InputError(f"Cannot load {reference}: {describe_failure(error)}.{hint}") from error
+
+    lacking = [name for name in ("fit", "predict", "get_params") if not hasattr(estimator, name)]
+    if lacking or (hasattr(estimator, "__sklearn_tags__") and is_regressor(estimator)):
+        raise InputError(
+            f"{reference} is not a scikit-learn classifier. Derive it from ClassifierMixin and "
+            "BaseEstimator, and give it fit and predict."
+        )
+    return Family(make, revision=_source_digest(make, type(estimator)), takes_tables=True)
+
+
+def _required(maker: Any, params: Params) -> Params:
+    """The parameters without which the class cannot be made; the rest are set afterwards."""
+    if not callable(maker):
+        return {}
+    signature = inspect.signature(maker).parameters
+    return {
+        name: value
+        for name, value in params.items()
+        if name in signature and signature[name].default is inspect.Parameter.empty
+    }
+
+
+def _source_digest(make: UserClass, estimator_class: type) -> str:
+    """Covers the user's own modules or, for an installed class, its file and its version."""
+    texts = [make.sources[name].text for name in sorted(make.sources)]
+    if not texts:
+        package = sys.modules[make.module.partition(".")[0]]
+        texts.append(str(getattr(package, "__version__", "")).encode())
+        with suppress(OSError, TypeError):
+            texts.append(Path(inspect.getfile(estimator_class)).read_bytes())
+    return hashlib.sha256(b"\0".join(texts)).hexdigest()

@@ -1,0 +1,86 @@
+"""From the flags of `sumsep run` to the methods that they describe."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from sumsep_cli.bench.methods.family import Grid, Params, candidates_of
+from sumsep_cli.bench.methods.method import (
+    IMPORTED,
+    PANEL,
+    Method,
+    MethodSpec,
+    build_method,
+    find_family,
+)
+from sumsep_cli.bench.methods.native import VARIANTS
+from sumsep_cli.errors import InputError, unknown_name
+
+
+def methods_from_flags(
+    models: Iterable[str],
+    flags: Grid,
+    params: Params,
+    grid: Grid,
+    *,
+    baselines: bool,
+    imported: Collection[str],
+    note: Callable[[str], object],
+) -> list[Method]:
+    """Each setting goes to the models that have it; the named `flags` only to our own.
+
+    A list of variants (see `VARIANTS`) gives a method for each; any other list is a grid.
+    """
+    models = list(dict.fromkeys(models))
+    families = {name: find_family(name, params=params) for name in models if name not in imported}
+    known = {name: set(family.make().get_params()) for name, family in families.items()}
+    flagged = {name: known[name] & set(flags) if families[name].native else set() for name in known}
+    _check_all_used(flags, params | grid, flagged, known)
+
+    methods = []
+    for model in models:
+        if model in imported:
+            methods.append(build_method(MethodSpec(model=IMPORTED, name=model)))
+            continue
+        lists = {name: values for name, values in flags.items() if name in flagged[model]}
+        variants = {name: lists.pop(name) for name in VARIANTS if name in lists}
+        fixed = {name: value for name, value in params.items() if name in known[model]}
+        lists |= {name: values for name, values in grid.items() if name in known[model]}
+        methods += _valid_variants(
+            MethodSpec(model=model, params=fixed, grid=lists), variants, note
+        )
+    if baselines:
+        methods += [build_method(MethodSpec(model=name)) for name in PANEL]
+    return list({method.name: method for method in methods}.values())
+
+
+def _check_all_used(
+    flags: Grid, settings: Params, flagged: dict[str, set[str]], known: dict[str, set[str]]
+) -> None:
+    models = ", ".join(known) or "an imported method"
+    for name in flags:
+        if name in settings:
+            raise InputError(f"{name} is set twice, by --{name} and by --param or --grid.")
+        if not any(name in names for names in flagged.values()):
+            raise InputError(
+                f"--{name} does not apply to {models}. Choose another --model, or set a "
+                "parameter with --param NAME=VALUE."
+            )
+    available = set().union(*known.values())
+    for name in settings:
+        if name not in available:
+            raise unknown_name(f"parameter of {models}", name, sorted(available))
+
+
+def _valid_variants(
+    spec: MethodSpec, variants: Grid, note: Callable[[str], object]
+) -> list[Method]:
+    methods, refusals = [], {}
+    for variant in candidates_of(variants):
+        try:
+            methods.append(build_method(spec.model_copy(update={"params": spec.params | variant})))
+        except InputError as error:
+            refusals[" ".join(f"--{name} {value}" for name, value in variant.items())] = error
+    if not methods:
+        raise next(iter(refusals.values()))
+    for flags, refusal in refusals.items():
+        note(f"Skipped {flags}. {refusal}")
+    return methods

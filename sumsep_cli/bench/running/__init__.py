@@ -1,0 +1,1 @@
+"""Splits, jobs, workers, and the store of finished runs."""

@@ -1,0 +1,67 @@
+"""The manifest of exported splits, by which predictions made elsewhere find their runs."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.datasets.loading import is_file, open_dataset
+from sumsep_cli.datasets.reading.options import ReadOptions
+from sumsep_cli.errors import InputError
+
+MANIFEST = "splits.json"
+FORMAT = 1
+
+
+def split_file(index: int, part: str) -> str:
+    return f"split-{index:03d}-{part}.csv"
+
+
+def manifest(splits: Splits, source: str, options: ReadOptions) -> str:
+    """`source` is the name or path by which the data set was opened."""
+    dataset = splits.dataset
+    content = {
+        "format": FORMAT,
+        "dataset": str(Path(source).absolute()) if is_file(source) else dataset.name,
+        "target": dataset.target,
+        "classes": dataset.classes,
+        "read_options": asdict(options),
+        "protocol": asdict(splits.protocol),
+        "splits": [
+            {
+                "index": index,
+                "group": splits.group(index),
+                "key": splits.key(index),
+                "train": split_file(index, "train"),
+                "test": split_file(index, "test"),
+            }
+            for index in range(len(splits))
+        ],
+    }
+    return json.dumps(content, indent=1) + "\n"
+
+
+def reopen_splits(path: Path) -> Splits:
+    """The splits that a manifest describes. They are refused if the data have changed since."""
+    again = "Run `sumsep data export --splits` again."
+    try:
+        content = json.loads(path.read_bytes())
+        if content["format"] != FORMAT:
+            raise InputError(
+                f"{path} has format {content['format']}, and this version reads {FORMAT}. "
+                "Upgrade sumsep."
+            )
+        protocol = Protocol(**content["protocol"])
+        options = ReadOptions(**content["read_options"])
+        source, target = str(content["dataset"]), str(content["target"])
+        keys = [split["key"] for split in content["splits"]]
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. {again}") from None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError(f"{path} is damaged or is not a list of splits. {again}") from None
+    splits = Splits(open_dataset(source, target, options), protocol)
+    if keys != [splits.key(index) for index in range(len(splits))]:
+        raise InputError(f"{splits.dataset.name} has changed since {path} was written. {again}")
+    return splits

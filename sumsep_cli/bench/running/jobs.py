@@ -1,0 +1,130 @@
+"""One run: select parameters, refit on the whole training part, score once on the test part."""
+
+import hashlib
+import json
+import random
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from joblib import parallel_config
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+from sumsep_cli.bench.methods.family import Params
+from sumsep_cli.bench.methods.method import Method
+from sumsep_cli.bench.methods.scores import Scores
+from sumsep_cli.bench.methods.selection import Choice, select
+from sumsep_cli.bench.running.outcome import Outcome, describe_failure
+from sumsep_cli.bench.running.protocols import Split, Splits
+
+# Part of every run's key: raise it when selection or scoring changes for all methods.
+REVISION = 1
+
+
+@dataclass(frozen=True)
+class Job:
+    splits: Splits
+    method: Method
+    index: int
+
+    @property
+    def key(self) -> str:
+        identity = f"{REVISION}\n{self.splits.key(self.index)}\n{self.method.identity}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+    @property
+    def seed(self) -> int:
+        """Of the holdout and of the estimator. Every method gets the same holdout."""
+        state = np.random.SeedSequence([self.splits.protocol.seed, self.index]).generate_state(1)
+        return int(state[0] >> 1)
+
+    def run(self, chosen: Params | None = None) -> Outcome:
+        """Make the run; with `chosen`, without selection. What a method raises is a failure."""
+        try:
+            split = self.splits[self.index]
+            with self._isolation():
+                return self._run(split, chosen)
+        except (Exception, SystemExit) as error:
+            return Outcome(failure=describe_failure(error))
+
+    def fit(self, chosen: Params) -> tuple[Any, Split]:
+        """The estimator fitted at `chosen`, and the split in the form that it takes."""
+        split = self.splits[self.index]
+        with self._isolation():
+            return self._fit(split, chosen)
+
+    def _run(self, split: Split, chosen: Params | None) -> Outcome:
+        started = time.process_time()
+        # A class may be absent from a training part, and estimators count classes from 0.
+        seen, y = np.unique(split.y_train, return_inverse=True)
+        if chosen is None:
+            choice = select(self.method, split.X_train, y, self.seed)
+        else:
+            tuned = self.method.grid(*split.X_train.shape)
+            choice = Choice({name: value for name, value in chosen.items() if name in tuned})
+
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ConvergenceWarning)
+            fitted, split = self._fit(split._replace(y_train=y), choice.params)
+        scores = Scores.of(fitted, split.X_test, len(seen))
+        seconds = time.process_time() - started
+
+        of_seen = scores.probabilities
+        if choice.sigmoid and scores.margins is not None:
+            of_seen = choice.sigmoid(scores.margins)
+        probabilities = None
+        if of_seen is not None:
+            probabilities = np.zeros((len(of_seen), len(self.splits.dataset.classes)))
+            probabilities[:, seen] = of_seen
+        return Outcome.measured(
+            split.y_test,
+            seen[scores.labels],
+            probabilities,
+            seconds=seconds,
+            converged=bool(getattr(fitted, "converged_", not caught)),
+            params=json.dumps(getattr(fitted, "best_params_", {}) | choice.params, default=str),
+            edge=" ".join(choice.edges),
+        )
+
+    def _fit(self, split: Split, chosen: Params) -> tuple[Any, Split]:
+        # For classes that draw from the global generators. Seeded here as well as for selection,
+        # so that a refit at stored parameters repeats the run.
+        _seed_globals(self.seed)
+        X_train, X_test = self.method.inputs(split.X_train, split.X_test)
+        estimator = self.method.estimator(chosen, self.seed, isinstance(X_train, np.ndarray))
+        estimator.fit(X_train, split.y_train)
+        return estimator, split._replace(X_train=X_train, X_test=X_test)
+
+    @contextmanager
+    def _isolation(self) -> Iterator[None]:
+        """One thread, fixed seeds, and nothing on standard output, in whatever process."""
+        with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
+            self.method.family.make()  # loads the method's libraries, so that they are limited too
+            _seed_globals(self.seed)
+            with _thread_pools(len(sys.modules)).limit(limits=1), parallel_config("sequential"):
+                yield
+
+
+def jobs_for(splits: Splits, method: Method) -> list[Job]:
+    """A method's runs. One that cannot take a raw table gets the prepared form of the same rows."""
+    if splits.protocol.raw and not (method.family.takes_tables or method.imported):
+        splits = Splits(splits.dataset, replace(splits.protocol, raw=False))
+    return [Job(splits, method, index) for index in range(len(splits))]
+
+
+def _seed_globals(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(modules_loaded: int) -> ThreadpoolController:
+    """Looking for the pools takes milliseconds, so it is repeated only after an import."""
+    return ThreadpoolController()

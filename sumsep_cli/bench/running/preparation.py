@@ -1,0 +1,42 @@
+"""The paper's preparation: categories become binary attributes, and numbers go to [0,1]."""
+
+import numpy as np
+import pandas as pd
+
+from sumsep_cli.datasets.dataset import is_categorical
+from sumsep_cli.models.inputs.limits import exceeds_rounding
+
+
+def prepare(X: pd.DataFrame, fitted_on: np.ndarray) -> np.ndarray:
+    """All rows of X as a matrix, with ranges and categories taken from the rows `fitted_on`.
+
+    Missing values stay NaN, and a constant column becomes 0.
+    """
+    blocks = [
+        _indicators(column.cat.codes.to_numpy(), fitted_on)
+        if is_categorical(column)
+        else _scaled(column.to_numpy(), fitted_on)
+        for _, column in X.items()
+    ]
+    return np.column_stack(blocks)
+
+
+def _scaled(values: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
+    values = values / 2  # so that no difference overflows
+    low, high = np.fmin.reduce(values[fitted_on]), np.fmax.reduce(values[fitted_on])
+    if not exceeds_rounding(low, high):
+        return np.zeros(len(values))
+    return (values.clip(low, high) - low) / (high - low)
+
+
+def _indicators(codes: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
+    """One column per category, or a single one for two categories."""
+    known = codes[fitted_on]
+    seen, counts = np.unique(known[known >= 0], return_counts=True)
+    if len(seen) < 2:
+        return np.zeros(len(codes))
+    block = (codes[:, None] == seen).astype(np.float64)
+    # An unseen category is neutral: it takes each indicator's mean.
+    block[~np.isin(codes, seen)] = counts / counts.sum()
+    block[codes < 0] = np.nan
+    return block[:, 1] if len(seen) == 2 else block

@@ -1,0 +1,95 @@
+"""Making the runs that a store lacks."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+
+import numpy as np
+
+from sumsep_cli.bench.methods.family import candidates_of
+from sumsep_cli.bench.methods.method import Method
+from sumsep_cli.bench.running.jobs import Job, jobs_for
+from sumsep_cli.bench.running.protocols import Splits
+from sumsep_cli.bench.running.store import Store
+from sumsep_cli.bench.running.workers import in_parallel
+
+Pair = tuple[Splits, Method]
+COMPILING = "Compiling the kernels. This is done once, and cached."
+
+
+def run_missing(
+    pairs: Iterable[Pair],
+    store: Store,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    fresh: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+    note: Callable[[str], object] | None = None,
+) -> int:
+    """Make and store each run that is absent or failed (all, if `fresh`). Returns how many."""
+    progress, note = progress or _ignore, note or _ignore
+    wanted = {
+        job.key: job
+        for splits, method in pairs
+        if not method.imported
+        for job in jobs_for(splits, method)
+    }
+    stored = set() if fresh else store.finished()
+    # Split by split, so that the work is evenly mixed and the time left can be judged.
+    missing = sorted(
+        (job for key, job in wanted.items() if key not in stored), key=lambda job: job.index
+    )
+    if len(missing) < len(wanted):
+        note(f"{len(wanted) - len(missing):,} of {len(wanted):,} runs are already stored.")
+    if not missing:
+        return 0
+
+    compile_kernels({job.method.identity: job.method for job in missing}.values(), note)
+    progress(0, len(missing))
+    failures: Counter[str] = Counter()
+    try:
+        with closing(in_parallel([job.run for job in missing], jobs, scheduler)) as outcomes:
+            for done, (position, outcome) in enumerate(outcomes, start=1):
+                job = missing[position]
+                store.save([(job.key, outcome)])
+                if outcome.failure:
+                    _note_failure(job, outcome.failure, failures, note)
+                progress(done, len(missing))
+    except KeyboardInterrupt:
+        note("Finished runs are kept: repeat the command, without --fresh, to go on.")
+        raise
+    return len(missing)
+
+
+def compile_kernels(methods: Iterable[Method], note: Callable[[str], object]) -> None:
+    """Try our own models on a few rows, so that workers find their kernels in the cache."""
+    ours = [method for method in methods if method.family.native]
+    if not ours:
+        return
+    from sumsep_cli.models.kernels.compiled import announce_compilation
+
+    announce_compilation(lambda: note(COMPILING))
+    X, y = np.random.default_rng(0).random((24, 3)), np.arange(24) % 2
+    for method in ours:
+        # Several, since candidates that are fitted together have kernels of their own.
+        candidates = candidates_of(method.grid(*X.shape))[:4]
+        estimator = method.estimator(candidates[0], 0, prepared=True)
+        if "max_sweeps" in estimator.get_params():  # SciPy's solvers are slow even here
+            estimator.set_params(max_sweeps=1)
+        with suppress(Exception):  # the runs themselves will record it
+            list(method.family.holdout(estimator, candidates, X, y, X))
+            estimator.fit(X, y).predict(X)
+
+
+def _note_failure(
+    job: Job, failure: str, failures: Counter[str], note: Callable[[str], object]
+) -> None:
+    """Only the first of each method on each set: the tables give the count."""
+    subject = f"{job.method.name} failed on {job.splits.dataset.label}"
+    failures[subject] += 1
+    if failures[subject] == 1:
+        note(f"{subject}, split {job.index}: {failure}")
+
+
+def _ignore(*arguments: object) -> None:
+    pass

@@ -1,0 +1,189 @@
+"""The SQLite file that keeps every finished run."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from sumsep_cli.bench.running.outcome import COLUMNS, Outcome
+from sumsep_cli.errors import InputError, UnavailableError
+
+FILE_NAME = "runs.sqlite"
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"SSEP")
+LOCK_SECONDS = 120
+
+# The arrays have a table of their own, so that reading every run's figures stays quick.
+SCHEMA = (
+    """CREATE TABLE runs (
+        key TEXT PRIMARY KEY, error REAL, balanced REAL, logloss REAL, auc REAL, seconds REAL,
+        converged INTEGER NOT NULL, params TEXT NOT NULL, edge TEXT NOT NULL, failure TEXT NOT NULL
+    ) WITHOUT ROWID""",
+    "CREATE TABLE outputs (key TEXT PRIMARY KEY, predictions BLOB, scores BLOB)",
+    """CREATE TABLE series (
+        dataset TEXT, method TEXT, protocol TEXT, digest TEXT NOT NULL, identity TEXT NOT NULL,
+        imported INTEGER NOT NULL, test_to_train REAL NOT NULL, runs TEXT NOT NULL,
+        PRIMARY KEY (dataset, method, protocol)
+    )""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+)
+
+
+class Series(NamedTuple):
+    """The runs of one method on one data set under one protocol."""
+
+    dataset: str
+    method: str
+    protocol: str
+    digest: str  # of the data
+    identity: str  # of the method
+    imported: bool
+    test_to_train: float
+    runs: list[tuple[int, int, str]]  # split, group, key
+
+
+class Store:
+    """`runs.sqlite` in a folder. Several commands may use one store at the same time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / FILE_NAME
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"{folder} is a file. Give --out a folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        with self._explaining_errors():
+            # The default journal, since a write-ahead log does not work on network file systems.
+            self._db = sqlite3.connect(self.path, timeout=LOCK_SECONDS, isolation_level=None)
+        try:
+            self._create_if_empty()
+            self._verify()
+        except BaseException:
+            self._db.close()
+            raise
+
+    @staticmethod
+    def exists(folder: Path) -> bool:
+        return (folder / FILE_NAME).is_file()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._db.close()
+
+    def save(self, outcomes: Iterable[tuple[str, Outcome]]) -> None:
+        """Store runs under their keys: all of them, or none."""
+        marks = ", ".join("?" * len(COLUMNS))
+        with self._writing():
+            for key, outcome in outcomes:
+                figures = [getattr(outcome, column) for column in COLUMNS]
+                self._db.execute(f"REPLACE INTO runs VALUES (?, {marks})", [key, *figures])
+                arrays = [_packed(outcome.predictions), _packed(outcome.scores)]
+                self._db.execute("REPLACE INTO outputs VALUES (?, ?, ?)", [key, *arrays])
+
+    def finished(self) -> set[str]:
+        """The keys of the runs that need not be made again. Failed runs are not among them."""
+        return {key for (key,) in self._read("SELECT key FROM runs WHERE failure = ''")}
+
+    def figures(self, keys: list[str]) -> dict[str, tuple]:
+        """For each of the keys that is stored, the values of `COLUMNS`."""
+        query = f"SELECT key, {', '.join(COLUMNS)} FROM runs"
+        rows = self._read(
+            f"{query} WHERE key IN (SELECT value FROM json_each(?))", json.dumps(keys)
+        )
+        return {row[0]: row[1:] for row in rows}
+
+    def register(self, series: Iterable[Series]) -> None:
+        """Name some runs, so that they can be reported without their data or their method.
+
+        Other versions of the method or the data lose the name, or a report would mix them.
+        """
+        every = list(series)
+        with self._writing():
+            self._db.executemany(
+                "DELETE FROM series WHERE method = ? AND identity != ?",
+                {(one.method, one.identity) for one in every},
+            )
+            self._db.executemany(
+                "DELETE FROM series WHERE dataset = ? AND protocol = ? AND digest != ?",
+                {(one.dataset, one.protocol, one.digest) for one in every},
+            )
+            self._db.executemany(
+                "REPLACE INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                [(*one[:-1], json.dumps(one.runs)) for one in every],
+            )
+
+    def series(self) -> list[Series]:
+        rows = self._read("SELECT * FROM series ORDER BY rowid")
+        return [Series._make([*row[:-1], json.loads(row[-1])]) for row in rows]
+
+    def _create_if_empty(self) -> None:
+        if self._read("PRAGMA page_count") != [(0,)] or self.path.stat().st_size:
+            return
+        with self._writing():
+            # Another command may have created it while this one waited for the lock.
+            if not self._read("SELECT name FROM sqlite_master"):
+                for statement in SCHEMA:
+                    self._db.execute(statement)
+
+    def _verify(self) -> None:
+        if self._read("PRAGMA application_id") != [(APPLICATION_ID,)]:
+            raise self._refusal("is not a sumsep run store")
+        [(version,)] = self._read("PRAGMA user_version")
+        if version > FORMAT:
+            raise InputError(
+                f"{self.path} has the newer format {version}; this sumsep reads format {FORMAT}. "
+                "Upgrade sumsep, or choose another folder with --out."
+            )
+        tables = {name for (name,) in self._read("SELECT name FROM sqlite_master")}
+        columns = [name for (name,) in self._read("SELECT name FROM pragma_table_info('runs')")]
+        complete = {"outputs", "series"} <= tables and columns == ["key", *COLUMNS]
+        if not complete or self._read("PRAGMA quick_check") != [("ok",)]:
+            raise self._refusal("is damaged")
+
+    def _refusal(self, fault: str) -> InputError:
+        return InputError(
+            f"{self.path} {fault}. Move it away, or choose another folder with --out."
+        )
+
+    def _read(self, query: str, *values: object) -> list[tuple]:
+        with self._explaining_errors():
+            return self._db.execute(query, values).fetchall()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._explaining_errors(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    @contextmanager
+    def _explaining_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+                raise self._refusal("is damaged or is not a sumsep run store") from error
+            raise UnavailableError(
+                f"Cannot use {self.path}: {error}. Finished runs are kept. Check that the disk has "
+                "room and the folder is writable, then repeat the command."
+            ) from error
+
+
+def imported_methods(folder: Path) -> set[str]:
+    if not Store.exists(folder):
+        return set()
+    with Store(folder) as store:
+        return {series.method for series in store.series() if series.imported}
+
+
+def _packed(array: np.ndarray | None) -> bytes | None:
+    if array is None:
+        return None
+    buffer = BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    return buffer.getvalue()

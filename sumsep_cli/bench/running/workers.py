@@ -1,0 +1,98 @@
+"""Calling tasks in this process, in local worker processes, or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from sumsep_cli.errors import UnavailableError
+
+Result = TypeVar("Result")
+RESTARTS = 2
+
+
+def in_parallel(
+    tasks: Sequence[Callable[[], Result]], jobs: int | None = None, scheduler: str | None = None
+) -> Generator[tuple[int, Result], None, None]:
+    """Yield each task's position and result as it ends. Workers that die are replaced."""
+    pending = dict(enumerate(tasks))
+    deaths = 0
+    while pending:
+        try:
+            with _backend(min(jobs or cpu_count(), len(pending)), scheduler):
+                # One task a batch: their lengths differ a thousandfold, and each is stored at once.
+                parallel = Parallel(return_as="generator_unordered", batch_size=1)
+                # As a partial, or Dask would scatter the task's data and lose it with a worker.
+                calls = [delayed(partial(_numbered, *item))() for item in pending.items()]
+                with _ignoring_ctrl_c():
+                    results = parallel(calls)
+                try:
+                    for position, result in results:
+                        del pending[position]
+                        yield position, result
+                finally:
+                    with warnings.catch_warnings(action="ignore"):  # of the tasks left undone
+                        results.close()
+        except BrokenExecutor as error:
+            deaths += 1
+            if deaths > RESTARTS:
+                raise UnavailableError(
+                    f"Worker processes died {deaths} times: a method crashes, or memory is short. "
+                    "Finished runs are kept. Try fewer --jobs, or leave that method out."
+                ) from error
+
+
+def _backend(jobs: int, scheduler: str | None) -> AbstractContextManager[Any]:
+    if scheduler:
+        try:
+            from sumsep_cli.bench.running.cluster import cluster_backend
+        except ImportError as error:
+            raise UnavailableError(
+                "--scheduler needs Dask. Install sumsep with its `dask` extra."
+            ) from error
+        return cluster_backend(scheduler)
+    return parallel_config(
+        "loky",
+        n_jobs=jobs,
+        inner_max_num_threads=1,
+        max_nbytes=None,
+        initializer=_follow_parent,
+        initargs=(os.getpid(),),
+    )
+
+
+def _numbered(position: int, task: Callable[[], Result]) -> tuple[int, Result]:
+    return position, task()
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """Workers started now inherit this, and so print no traceback if stopped while importing."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed outright."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,123 @@
+"""Gets a source file from the package, the cache, a mirror or its addresses."""
+
+import hashlib
+import os
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+
+import pooch
+import requests
+from urllib3.exceptions import HTTPError as TransferError
+
+from sumsep_cli.datasets.catalogue.entries import Source
+from sumsep_cli.errors import UnavailableError
+from sumsep_cli.files import cache_folder, shipped_folder
+
+ROUNDS = 3
+PAUSE_SECONDS = 1.0
+SILENCE_SECONDS = 15.0
+ATTEMPT_SECONDS = 120.0
+FILE_SECONDS = 300.0
+MAX_BYTES = 100_000_000
+
+
+def fetch(source: Source) -> bytes:
+    """The file's bytes. Unless it is shipped, they are checked against its SHA-256."""
+    if not source.urls:
+        return (shipped_folder("data") / source.path).read_bytes()
+    cache = cache_folder() / "data"
+    if (content := _verified(cache / source.path, source)) is not None:
+        return content
+
+    mirror = os.environ.get("SUMSEP_MIRROR")
+    if mirror and not mirror.startswith(("http://", "https://")):
+        copy = Path(mirror.removeprefix("file://")).expanduser() / source.path
+        if (content := _verified(copy, source)) is not None:
+            return content
+        raise _unavailable(source, {str(copy): "wrong SHA-256" if copy.is_file() else "not there"})
+
+    urls = [f"{mirror.rstrip('/')}/{source.path}"] if mirror else list(source.urls)
+    if _is_writable((cache / source.path).parent):
+        return _download(source, urls, cache)
+    with TemporaryDirectory() as scratch:
+        return _download(source, urls, Path(scratch))
+
+
+def _verified(path: Path, source: Source) -> bytes | None:
+    try:
+        content = path.read_bytes()
+    except OSError:
+        return None
+    return content if hashlib.sha256(content).hexdigest() == source.sha256 else None
+
+
+def _is_writable(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryFile(dir=folder):
+            return True
+    except OSError:
+        return False
+
+
+def _download(source: Source, urls: list[str], folder: Path) -> bytes:
+    """Try the addresses in turn, a few times over. Pooch keeps only a file with the right hash."""
+    target = folder / source.path
+    deadline = time.monotonic() + FILE_SECONDS
+    failures: dict[str, str] = {}
+    for attempt, url in enumerate(urls * ROUNDS):
+        if time.monotonic() > deadline:
+            break
+        if attempt and url == urls[0]:
+            time.sleep(PAUSE_SECONDS)
+        limit = min(deadline, time.monotonic() + ATTEMPT_SECONDS)
+        try:
+            pooch.retrieve(
+                url,
+                f"sha256:{source.sha256}",
+                fname=target.name,
+                path=target.parent,
+                downloader=partial(_stream, deadline=limit),
+            )
+        except (requests.RequestException, TransferError, ValueError) as error:
+            failures[url] = _reason(error)
+        else:
+            return target.read_bytes()
+    raise _unavailable(source, failures)
+
+
+def _stream(url: str, output: str, _pooch: object, deadline: float) -> None:
+    """Pooch's own downloader has no overall limit, so a server that trickles would hold it."""
+    with requests.get(url, stream=True, timeout=SILENCE_SECONDS) as response:
+        response.raise_for_status()
+        with Path(output).open("wb") as stream:
+            while chunk := response.raw.read1(1 << 16, decode_content=True):
+                stream.write(chunk)
+                if time.monotonic() > deadline:
+                    raise requests.Timeout
+                if stream.tell() > MAX_BYTES:
+                    return  # and the hash will not match
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"HTTP {error.response.status_code}"
+    if isinstance(error, requests.Timeout):
+        return "timed out"
+    if isinstance(error, requests.RequestException):
+        return "no connection"
+    return "cut short or stalled" if isinstance(error, TransferError) else "wrong SHA-256"
+
+
+def _unavailable(source: Source, failures: dict[str, str]) -> UnavailableError:
+    lines = [f"Cannot get {source.path}. Tried:"]
+    lines += [f"  {place} ({reason})" for place, reason in failures.items()]
+    if untried := [url for url in source.urls if url not in failures]:
+        lines += ["It is published at:", *(f"  {url}" for url in untried)]
+    lines.append(
+        f"To supply it, save it as FOLDER/{source.path} and set SUMSEP_MIRROR=FOLDER. "
+        f"Its SHA-256 is {source.sha256}."
+    )
+    return UnavailableError("\n".join(lines))

@@ -1,0 +1,1 @@
+"""Maji's additive classifier, its two solvers, and random projections."""

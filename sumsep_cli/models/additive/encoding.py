@@ -1,0 +1,95 @@
+"""How a table becomes the additive model's sparse rows, and the convex problem on those rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from sumsep_cli.models.inputs.columns import UNSEEN, Column, kernel_block, row_blocks
+from sumsep_cli.models.kernels.additive import encode_rows
+
+
+class Block(NamedTuple):
+    """A run of weights that one column indexes.
+
+    A value lies at position (value - low) * scale, kept within 0 to top; a gap lies at `fill`.
+    """
+
+    source: int
+    kind: Literal["knots", "categories", "gaps", "bias"]
+    low: float
+    scale: float
+    top: int
+    fill: float
+
+
+class Encoding:
+    """The blocks of all columns, end to end, and the tridiagonal penalty H over them."""
+
+    def __init__(self, columns: list[Column], means: np.ndarray, segments: int) -> None:
+        self.blocks = list(_blocks(columns, means.tolist(), segments))
+        self.height = segments**-0.5
+        sources, kinds, *rules = zip(*self.blocks, strict=True)
+        self._sources = np.array(sources, np.uint32)
+        self._rules = np.array(rules, float).T.copy()
+        self.sizes = self._rules[:, 2].astype(int) + 1
+        ends = self.sizes.cumsum()
+        self.starts = ends - self.sizes
+
+        kind = np.array(kinds)
+        self.unseen_slots = self.starts[kind == "categories"]
+        self.off_diagonal = np.where(kind == "knots", -1.0, 0.0).repeat(self.sizes)
+        self.off_diagonal[ends - 1] = 0.0
+        # A category or a gap costs what it would as a 0/1 feature: w² / segments for a rise of w.
+        ridge = (((kind == "categories") | (kind == "gaps")) / segments).repeat(self.sizes)
+        self.diagonal = np.concatenate([ridge - self.off_diagonal, [1.0]])
+        self.diagonal[1:] -= self.off_diagonal
+
+    def encode(self, matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A slot and a fraction for each row and block."""
+        shape = (len(matrix), len(self.blocks))
+        slots, fractions = np.empty(shape, np.uint32), np.empty(shape)
+        for rows in row_blocks(len(matrix)):
+            values = kernel_block(matrix, rows)
+            encode_rows(
+                values, self._sources, self.starts, self._rules, slots[rows], fractions[rows]
+            )
+        return slots, fractions
+
+
+def _blocks(columns: list[Column], means: list[float], segments: int) -> Iterator[Block]:
+    for source, column in enumerate(columns):
+        if column.categories is not None and column.varies:
+            # The first slot is for categories, or gaps, that training did not show.
+            top = len(column.categories) + column.has_missing
+            yield Block(source, "categories", UNSEEN, 1.0, top, top if column.has_missing else 0)
+            continue
+        if column.high > column.low:
+            scale = segments / (column.high - column.low)
+            fill = (means[source] - column.low) * scale
+            yield Block(source, "knots", column.low, scale, segments, fill)
+        if column.has_missing:
+            yield Block(source, "gaps", 0.0, 0.0, 1, 1)
+    # A constant added to a block of knots is free, and serves as the bias wherever there is one.
+    if not any(column.high > column.low for column in columns):
+        yield Block(0, "bias", 0.0, 0.0, 0, 0)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise (lam / 2) w'Hw + Σ_n shares_n max(0, 1 - signs_n height w'φ_n)."""
+
+    encoding: Encoding
+    rows: tuple[np.ndarray, np.ndarray]
+    signs: np.ndarray
+    shares: np.ndarray
+    lam: float
+
+    @property
+    def signed_heights(self) -> np.ndarray:
+        return self.signs * self.encoding.height
+
+    @property
+    def penalty(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.encoding.diagonal, self.encoding.off_diagonal

@@ -1,0 +1,180 @@
+"""Random directions in standardised feature space, along which an additive model can bend."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from sumsep_cli.models.additive.settings import MAX_COMPONENTS, SCHEMES, default_components
+from sumsep_cli.models.inputs.columns import UNSEEN, Column, learn_columns, read_columns
+from sumsep_cli.models.inputs.limits import check_choice, check_count
+from sumsep_cli.models.inputs.seeds import generator
+
+
+def present_means(matrix: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Each column's weighted mean over the rows that have a value, or 0 if none has."""
+    means = shares @ matrix
+    for i in np.flatnonzero(np.isnan(means)):
+        present = ~np.isnan(matrix[:, i])
+        means[i] = np.average(matrix[present, i], weights=shares[present]) if present.any() else 0
+    return means
+
+
+def numeric_features(matrix: np.ndarray, columns: list[Column]) -> list[tuple[str, np.ndarray]]:
+    """The columns that vary, by name, with categories and gaps as 0/1. NaN means unknown."""
+    features = []
+    for column, values in zip(columns, matrix.T.astype(float), strict=True):
+        if not column.varies:
+            continue
+        unknown = (values == UNSEEN) | (np.isnan(values) & (not column.has_missing))
+        for code, category in enumerate(column.categories or ()):
+            features.append(
+                (f"{column.name}={category}", np.where(unknown, np.nan, values == code))
+            )
+        if column.high > column.low:
+            features.append((column.name, values.clip(column.low, column.high)))
+        if column.has_missing:
+            features.append((f"{column.name} missing", np.isnan(values)))
+    return features
+
+
+def numeric_matrix(matrix: np.ndarray, columns: list[Column]) -> np.ndarray:
+    features = [values for _, values in numeric_features(matrix, columns)]
+    return np.array(features, float).reshape(len(features), len(matrix)).T
+
+
+def numeric_names(columns: list[Column]) -> list[str]:
+    return [name for name, _ in numeric_features(np.empty((0, len(columns))), columns)]
+
+
+@dataclass(frozen=True)
+class Projector:
+    """Standardises a `numeric_matrix` and projects it on each row of `directions`."""
+
+    means: np.ndarray
+    spreads: np.ndarray
+    directions: np.ndarray
+
+    @classmethod
+    def draw(
+        cls,
+        numbers: np.ndarray,
+        shares: np.ndarray,
+        scheme: str,
+        count: int | None,
+        rng: np.random.Generator,
+    ) -> "Projector":
+        """With one seed, more directions extend fewer, and in two dimensions the schemes agree."""
+        means = present_means(numbers, shares)
+        deviations = np.nan_to_num(numbers - means)
+        largest = abs(deviations).max(axis=0)  # squares of raw values could overflow
+        spreads = largest * np.sqrt(shares @ (deviations / largest) ** 2)
+        shape = (count or default_components(len(means)), len(means))
+        for_entries, for_pairs = rng.spawn(2)
+        directions = for_entries.uniform(-1, 1, shape)
+        if scheme == "rand2":
+            order = for_pairs.random(shape).argsort(axis=1)
+            np.put_along_axis(directions, order[:, 2:], 0.0, axis=1)
+        return cls(means, spreads, directions / np.linalg.norm(directions, axis=1, keepdims=True))
+
+    def project(self, numbers: np.ndarray) -> np.ndarray:
+        return np.nan_to_num((numbers - self.means) / self.spreads) @ self.directions.T
+
+    def describe(self, features: list[str]) -> list[str]:
+        """A name for each direction, with its two largest weights."""
+        names = []
+        for number, direction in enumerate(self.directions, 1):
+            largest = np.sort(np.argsort(-abs(direction))[:2])
+            terms = " ".join(f"{direction[i]:+.2f} {features[i]}" for i in largest)
+            rest = " ..." if np.count_nonzero(direction) > 2 else ""
+            names.append(f"#{number}: {terms}{rest}")
+        return names
+
+
+class RandomProjection(TransformerMixin, BaseEstimator):
+    """Project standardised data on random unit directions, and rescale each to [0, 1].
+
+    Categories count as 0/1 features. A missing number counts as the training mean.
+
+    Parameters
+    ----------
+    scheme : "rand1" or "rand2"
+        "rand1" mixes all features with weights uniform in [-1, 1]; "rand2" mixes two of them.
+    n_components : int or None
+        The number of directions. None means three a feature, and at least 12.
+    keep_original : bool
+        Append the features that vary, also rescaled.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    components_ : array of shape (directions, features that vary)
+    """
+
+    def __init__(
+        self,
+        scheme: str = "rand1",
+        n_components: int | None = None,
+        *,
+        keep_original: bool = False,
+        random_state: Any = None,
+    ) -> None:
+        self.scheme = scheme
+        self.n_components = n_components
+        self.keep_original = keep_original
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    @property
+    def components_(self) -> np.ndarray:
+        return self.projector_.directions
+
+    def fit(self, X: Any, y: Any = None) -> "RandomProjection":
+        """Draw the directions and learn both scalings. `y` is not used."""
+        check_choice("scheme", self.scheme, SCHEMES)
+        if self.n_components is not None:
+            check_count("n_components", self.n_components, MAX_COMPONENTS)
+        self.columns_, matrix = learn_columns(X)
+        validate_data(self, X, skip_check_array=True)
+        self.projector_ = Projector.draw(
+            numeric_matrix(matrix, self.columns_),
+            np.full(len(matrix), 1 / len(matrix)),
+            self.scheme,
+            self.n_components,
+            generator(self.random_state),
+        )
+        outputs = self._unscaled(matrix)
+        self.low_, spans = outputs.min(axis=0), np.ptp(outputs, axis=0)
+        self.span_ = np.where(spans > 0, spans, 1.0)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The projections, with values beyond the training range clipped to it."""
+        check_is_fitted(self)
+        matrix = read_columns(X, self.columns_)
+        validate_data(self, X, skip_check_array=True, reset=False)
+        return ((self._unscaled(matrix) - self.low_) / self.span_).clip(0, 1)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """direction1, direction2, ..., then the names of any original features."""
+        check_is_fitted(self)
+        given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
+        names = [f"direction{i + 1}" for i in range(len(self.components_))]
+        if self.keep_original:
+            pairs = zip(self.columns_, given, strict=True)
+            names += numeric_names([column._replace(name=name) for column, name in pairs])
+        return np.array(names, dtype=object)
+
+    def _unscaled(self, matrix: np.ndarray) -> np.ndarray:
+        numbers = numeric_matrix(matrix, self.columns_)
+        outputs = [self.projector_.project(numbers)]
+        if self.keep_original:
+            outputs.append(np.where(np.isnan(numbers), self.projector_.means, numbers))
+        return np.hstack(outputs)

@@ -1,0 +1,1 @@
+"""The self-tuning classifier: its recipes, column screening and blending."""

@@ -1,0 +1,1 @@
+"""What a fitted model does with each column and each row."""

@@ -1,0 +1,1 @@
+"""Writing a fitted model to a file, and reading it back."""

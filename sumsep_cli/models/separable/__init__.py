@@ -1,0 +1,1 @@
+"""Garcke's sums of separable functions."""

@@ -1,0 +1,126 @@
+"""A fitted sum of separable functions, and its values."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from sumsep_cli.models.inputs.columns import Column, kernel_block, row_blocks
+from sumsep_cli.models.kernels.lanes import LANES, lane_array
+from sumsep_cli.models.kernels.locate import TermGroups, evaluate_block
+from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.models.threads import in_threads
+
+_ROWS_AT_ONCE = 40  # their states fit the first-level cache
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """g_k(x) = intercepts[k] + Σ_l mixing[l, k] Π_i g_i^l(x_i).
+
+    Two classes have one output, and more have one each. A term that does not use a feature has
+    the factor 1 there.
+    """
+
+    spaces: Spaces
+    mass: np.ndarray  # [state] the share of the training rows
+    factors: np.ndarray  # [state, term] the values of g_i^l
+    mixing: np.ndarray  # [term, output]
+    intercepts: np.ndarray  # [output]
+
+    @classmethod
+    def per_output(
+        cls, spaces: Spaces, mass: np.ndarray, coefficients: np.ndarray, intercepts: np.ndarray
+    ) -> "Expansion":
+        """From `coefficients[output, state, term]`, where each output has terms of its own."""
+        return cls(spaces, mass, *own_terms(coefficients), intercepts)
+
+    @classmethod
+    def constant(cls, spaces: Spaces, intercepts: np.ndarray) -> "Expansion":
+        """The model of a table in which no column varies."""
+        return cls.per_output(spaces, np.zeros(0), np.zeros((len(intercepts), 0, 0)), intercepts)
+
+    def means(self) -> np.ndarray:
+        """[feature, term]: each factor's mean, which also stands in for unknown values."""
+        return self.spaces.sums(self.factors * self.mass[:, None])
+
+    def values(self, matrix: np.ndarray, n_jobs: int | None = None) -> np.ndarray:
+        """[row, output]"""
+        values = np.empty((matrix.shape[0], len(self.intercepts)))
+        values[:] = self.intercepts
+        if (d := len(self.spaces)) and len(self.mixing):
+            groups = self._groups
+
+            def evaluate(rows: slice) -> None:
+                states = np.empty((d, _ROWS_AT_ONCE), np.uint32)
+                products = lane_array(_ROWS_AT_ONCE, len(groups.table))
+                evaluate_block(
+                    self.spaces.locator, groups, kernel_block(matrix, rows), values[rows],
+                    states, np.empty(states.shape), products,
+                )  # fmt: skip
+
+            in_threads(evaluate, row_blocks(len(values)), n_jobs)
+        return values
+
+    @cached_property
+    def _groups(self) -> TermGroups:
+        (states, terms), d = self.factors.shape, len(self.spaces)
+        groups = -(-terms // LANES)
+        padded = np.ones((states + d, groups * LANES))
+        padded[:states, :terms], padded[states:, :terms] = self.factors, self.means()
+        table = lane_array(groups, states + d, 2)
+        table[:, :, 0] = padded.reshape(-1, groups, LANES).swapaxes(0, 1)
+        table[:, :-1, 1] = np.diff(table[:, :, 0], axis=1)
+        mixing = lane_array(len(self.intercepts), groups)
+        mixing.reshape(len(mixing), -1)[:, :terms] = self.mixing.T
+        used = self.spaces.sums((table[:, :states, 0] != 1).any(axis=2).T).T > 0
+        return TermGroups(table, *_true_places(used), mixing, *_true_places(mixing.any(axis=2)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expansion, (self.spaces, self.mass, self.factors, self.mixing, self.intercepts)
+
+    def to_state(self) -> dict[str, Any]:
+        outputs, (states, terms) = len(self.intercepts), self.factors.shape
+        by_output = self.factors.reshape(states, outputs, terms // outputs).swapaxes(0, 1)
+        return {
+            "knots": [np.asarray(knots).tolist() for knots in self.spaces.knots],
+            "mass": self.mass.tolist(),
+            "coefficients": by_output.tolist(),
+            "intercepts": self.intercepts.tolist(),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], columns: list[Column], outputs: int) -> "Expansion":
+        """Raises ValueError unless the parts fit together: the kernels check no bounds."""
+        knots = [np.array(entry, float) for entry in state["knots"]]
+        for column, entry in zip(columns, knots, strict=True):
+            needs_knots = column.varies and column.categories is None
+            if entry.ndim != 1 or bool(len(entry)) != needs_knots or (np.diff(entry) < 0).any():
+                raise ValueError(f"the knots of {column.name!r} do not fit it")
+        spaces = Spaces(columns, knots)
+        mass, coefficients, intercepts = (
+            np.array(state[key], float) for key in ("mass", "coefficients", "intercepts")
+        )
+        if not spaces.n_states:
+            coefficients = coefficients.reshape(outputs, 0, 0)
+        shapes = (mass.shape, coefficients.shape[:-1], intercepts.shape)
+        if shapes != ((spaces.n_states,), (outputs, spaces.n_states), (outputs,)):
+            raise ValueError("the coefficients do not fit the columns and classes")
+        if not all(np.isfinite(part).all() for part in (*knots, mass, coefficients, intercepts)):
+            raise ValueError("a coefficient is not a finite number")
+        return cls.per_output(spaces, mass, coefficients, intercepts)
+
+
+def own_terms(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The factors and mixing of `coefficients[output, state, term]`."""
+    outputs, states, terms = coefficients.shape
+    factors = coefficients.swapaxes(0, 1).reshape(states, outputs * terms)
+    return factors, np.eye(outputs).repeat(terms, axis=0)
+
+
+def _true_places(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of each row's true flags, one row after another, and where each row begins."""
+    starts = np.zeros(len(flags) + 1, np.uint64)
+    starts[1:] = flags.sum(axis=1).cumsum()
+    return flags.nonzero()[1].astype(np.uint64), starts

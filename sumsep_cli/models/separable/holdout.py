@@ -1,0 +1,76 @@
+"""Scoring many settings of `SumSepClassifier` on a holdout, up to 16 in one fit."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from copy import copy
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from sumsep_cli.models.kernels.lanes import LANES
+from sumsep_cli.models.separable.base import as_decisions
+from sumsep_cli.models.separable.classifier import SumSepClassifier
+from sumsep_cli.models.separable.expansion import Expansion
+from sumsep_cli.models.separable.settings import with_defaults
+
+_STRENGTHS = ("lam", "alpha", "rho")  # the settings in which the 16 lanes may differ
+# Fewer models are quicker one by one, and so are those whose lanes would not fit the cache.
+_FEWEST_LANES = 3
+_MOST_LANE_ROWS = 3_000
+
+
+def holdout_scores(
+    estimator: SumSepClassifier, candidates: list[dict[str, Any]], X: Any, y: Any, X_holdout: Any
+) -> list[np.ndarray]:
+    """What each candidate's `decision_function` gives on the holdout after a fit to X and y.
+
+    Candidates that differ only in the penalty's strength are fitted together, one to a lane.
+    """
+    groups = defaultdict(list)
+    for position, candidate in enumerate(candidates):
+        shared = {name: value for name, value in candidate.items() if name not in _STRENGTHS}
+        groups[repr(shared)].append(position)
+    reader = clone(estimator)
+    training = reader._read_training(X, y, None)
+    holdout = reader._read(X_holdout)
+    batched = (
+        len(X) <= _MOST_LANE_ROWS
+        and any(column.varies for column in reader.columns_)
+        and "class_weight" not in candidates[0]
+    )
+
+    scores: dict[int, np.ndarray] = {}
+    for positions in groups.values():
+        for first in range(0, len(positions), LANES):
+            batch = positions[first : first + LANES]
+            models = [_with(reader, candidates[position]) for position in batch]
+            newton = with_defaults(vars(models[0]))["solver"] == "newton"
+            if batched and newton and len(batch) >= _FEWEST_LANES:
+                values = _fit_together(models, training, holdout)
+            else:
+                values = [model.fit(X, y).decision_function(X_holdout) for model in models]
+            scores.update(zip(batch, values, strict=True))
+    return [scores[position] for position in range(len(candidates))]
+
+
+def _with(estimator: SumSepClassifier, candidate: dict[str, Any]) -> SumSepClassifier:
+    model = copy(estimator)
+    for name, value in candidate.items():  # set_params would take longer than a small fit
+        setattr(model, name, value)
+    return model
+
+
+def _fit_together(
+    models: list[SumSepClassifier],
+    training: tuple[np.ndarray, np.ndarray, np.ndarray],
+    holdout: np.ndarray,
+) -> list[np.ndarray]:
+    spaces = models[0]._spaces(training[0])
+    strengths: list[Mapping[str, Any]] = [vars(models[k % len(models)]) for k in range(LANES)]
+    task, descent = models[0]._descend(spaces, *training, strengths)
+    fitted = (descent.coefficients[..., lane] for lane in range(len(models)))
+    expansions = (
+        Expansion.per_output(spaces, task.sample.mass, c, task.intercepts) for c in fitted
+    )
+    return [as_decisions(expansion.values(holdout)) for expansion in expansions]

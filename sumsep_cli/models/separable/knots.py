@@ -1,0 +1,58 @@
+"""Where the knots of each number column go."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sumsep_cli.models.inputs.columns import Column
+from sumsep_cli.models.separable.spaces import Spaces
+
+_PROBE_ROWS = 64
+_QUANTILE_ROWS = 50_000
+
+
+def place_knots(
+    columns: Sequence[Column],
+    matrix: np.ndarray,
+    levels: Sequence[int],
+    *,
+    by_rank: float = 0.0,
+    unit_range: bool = False,
+) -> Spaces:
+    """Give column i 2^levels[i] cells, or one if it takes only two values.
+
+    The knots are even where `by_rank` is 0, at quantiles where it is 1, and else in between.
+    """
+    low, high = np.array([(c.low, c.high) for c in columns]).T
+    two_valued = ((matrix[:_PROBE_ROWS] == low) | (matrix[:_PROBE_ROWS] == high)).all(axis=0)
+    steps = {level: np.arange(2**level + 1) / 2**level for level in {0, *levels}}
+    knots: list[Any] = []
+    for column, values, level, binary in zip(columns, matrix.T, levels, two_valued, strict=True):
+        if column.categories is not None or not column.varies:
+            knots.append(())
+        elif column.high == column.low:
+            knots.append((column.low,))
+        elif by_rank:
+            knots.append(_quantile_knots(column, values, steps[level], by_rank))
+        else:
+            binary = binary and not ((values > column.low) & (values < column.high)).any()
+            start, span = (0, 1) if unit_range else (column.low, column.high - column.low)
+            knots.append(start + span * steps[0 if binary else level])
+    return Spaces(columns, knots)
+
+
+def _quantile_knots(
+    column: Column, values: np.ndarray, steps: np.ndarray, by_rank: float
+) -> np.ndarray:
+    """A value that many rows share uses up only one knot; few values get a knot each."""
+    values = values[:: 1 + len(values) // _QUANTILE_ROWS]
+    values = np.append(values[~np.isnan(values)], (column.low, column.high))
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= len(steps):
+        return distinct
+    counts = np.minimum(counts, max(counts.sum() - counts.max(), len(steps)) / len(steps))
+    ranks = counts.cumsum() - counts / 2
+    places = by_rank * (ranks - ranks[0]) / (ranks[-1] - ranks[0])
+    places += (1 - by_rank) * (distinct - column.low) / (column.high - column.low)
+    return np.interp(steps, places, distinct)

@@ -1,0 +1,80 @@
+"""What the parameters of the sum-of-separable estimators may be."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sumsep_cli.errors import InputError
+from sumsep_cli.models.inputs.limits import check_choice, check_count, check_number
+
+DEFAULT_LEVEL = 3
+_MAX_LEVEL = 10
+_MAX_SOLVER_BYTES = 2 * 10**9
+_CHOICES = {
+    "loss": ("ll", "hh"),
+    "reg": ("local", "global", "product"),
+    "procedure": ("amp", "gmp", "amp+gmp"),
+    "solver": ("newton", "bfgs", "lbfgs", "cg", "trust"),
+    "knots": ("even", "quantile"),
+}
+_COUNTS = {"rank": 64, "max_sweeps": 100_000}
+_NUMBERS = {
+    "lam": (0, 1e9),
+    "alpha": (1e-9, 1e9),
+    "rho": (1e-9, 1e9),
+    "h": (1e-4, 1),
+    "tol": (0, 1),
+}
+_MAY_BE_NONE = ("reg", "solver", "lam", "alpha")
+
+
+def procedure_defaults(params: Mapping[str, Any]) -> dict[str, str]:
+    """The regulariser and solver that a procedure takes unless told otherwise."""
+    if params.get("procedure", "amp") == "amp":
+        return {"reg": "local", "solver": "newton"}
+    return {"reg": "global", "solver": "lbfgs"}
+
+
+def with_defaults(params: Mapping[str, Any]) -> dict[str, Any]:
+    defaults = procedure_defaults(params)
+    return {**params, **{name: params.get(name) or defaults[name] for name in defaults}}
+
+
+def check_memory(rank: int, largest_space: int, n_features: int) -> None:
+    """The solver keeps four rank × rank blocks of 16 doubles a state, and as many a feature."""
+    if 4 * (largest_space + n_features) * int(rank) ** 2 * 128 > _MAX_SOLVER_BYTES:
+        raise InputError(
+            f"Rank {rank} with {largest_space:,} knots or categories in a column needs more than "
+            "the solver's limit of 2 GB of memory. Lower the rank or the level, or pool categories."
+        )
+
+
+def check_settings(params: Mapping[str, Any]) -> None:
+    """Refuse a bad value or combination. Parameters that are absent keep their defaults."""
+    finest = 0
+    for name, value in params.items():
+        if value is None and name in _MAY_BE_NONE:
+            continue
+        if name in _CHOICES:
+            check_choice(name, value, _CHOICES[name])
+        elif name in _COUNTS:
+            check_count(name, value, _COUNTS[name])
+        elif name in _NUMBERS:
+            check_number(name, value, *_NUMBERS[name])
+        elif name == "level":
+            levels = list(value.values()) if isinstance(value, Mapping) else value
+            for level in levels if isinstance(levels, list | tuple) else [levels]:
+                check_count(name, level, _MAX_LEVEL, smallest=0)
+                finest = max(finest, level)
+    check_memory(params.get("rank", 1), 2**finest + 1, 1)
+    params = with_defaults(params)
+    if (procedure := params.get("procedure", "amp")) != "amp":
+        if params["reg"] == "local":
+            raise InputError(
+                f"The procedure {procedure} needs one objective, which the local regulariser "
+                "does not give. Choose global or product."
+            )
+        if params["solver"] == "newton":
+            raise InputError(
+                f"The newton solver works on one direction, so {procedure} cannot use it. "
+                "Choose bfgs, lbfgs, cg or trust."
+            )

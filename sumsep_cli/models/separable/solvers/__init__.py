@@ -1,0 +1,1 @@
+"""The solvers that fit a sum of separable functions."""

@@ -1,0 +1,104 @@
+"""What all solvers share: their result, and the treatment of several classes."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from sumsep_cli.models.kernels.lanes import lane_array
+from sumsep_cli.models.kernels.losses import Loss
+from sumsep_cli.models.kernels.penalties import Penalty
+from sumsep_cli.models.kernels.sweep import Stopping
+from sumsep_cli.models.separable.sample import Sample
+
+
+class Task(NamedTuple):
+    """What is to be fitted: one model, or 16 that differ in row weights, penalty and start."""
+
+    sample: Sample
+    codes: np.ndarray  # [row] the class
+    weights: np.ndarray  # [row, model]; each model's sum to 1
+    intercepts: np.ndarray  # [output]: one for two classes, otherwise one per class
+    rank: int
+    loss: Loss
+
+    @property
+    def coupled(self) -> bool:
+        """Whether an output's loss depends on the other outputs."""
+        return len(self.intercepts) > 1 and not self.loss.hinge
+
+
+class Descent(NamedTuple):
+    coefficients: np.ndarray  # [output, state, term, model]
+    values: np.ndarray  # [output, row, model], also at rows of weight 0
+    objective: np.ndarray  # [model]
+    converged: np.ndarray  # [model]
+    sweeps: int
+
+
+class Step(NamedTuple):
+    values: np.ndarray  # [row, model] the sum of the terms
+    objective: np.ndarray
+    converged: np.ndarray
+    sweeps: int
+
+
+class Solver(ABC):
+    """Fits each output against the other classes.
+
+    Under the likelihood the other outputs enter as an offset, which makes the rounds exact block
+    descent on the softmax. Under the hinge the outputs are independent.
+    """
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    @abstractmethod
+    def separate(
+        self,
+        signs: np.ndarray,
+        offsets: np.ndarray,
+        coefficients: np.ndarray,
+        penalty: Penalty,
+        stopping: Stopping,
+    ) -> Step:
+        """Improve one output's `coefficients[state, term, lane]` in place."""
+
+    def solve(self, start: np.ndarray, penalty: Penalty, stopping: Stopping) -> Descent:
+        """Descend from `start[output, state, term, model]`; one model may serve for all."""
+        task = self.task
+        outputs, models = len(task.intercepts), task.weights.shape[1]
+        coefficients = lane_array(*start.shape[:3])
+        coefficients[:] = start
+        values = np.zeros((outputs, *task.weights.shape), np.float32)
+
+        def improve(output: int, sweeps: int) -> Step:
+            signs = np.where(task.codes == (output if outputs > 1 else 1), 1, -1).astype(np.float32)
+            offsets = task.intercepts[output]
+            if task.coupled and sweeps:
+                offsets = offsets - log_sum_exp(np.delete(values, output, axis=0))
+            limit = stopping._replace(max_sweeps=sweeps)
+            step = self.separate(signs, offsets, coefficients[output], penalty, limit)
+            values[output] = step.values + task.intercepts[output]
+            return step
+
+        steps = [improve(k, 0 if task.coupled else stopping.max_sweeps) for k in range(outputs)]
+        sweeps = max(step.sweeps for step in steps)
+        while task.coupled and sweeps < stopping.max_sweeps:
+            steps = [improve(k, 1) for k in range(outputs)]
+            sweeps += 1
+            if all(step.converged.all() for step in steps):
+                break
+        return Descent(
+            coefficients[..., :models],
+            values,
+            np.sum([step.objective for step in steps], axis=0)[:models],
+            np.all([step.converged for step in steps], axis=0)[:models],
+            sweeps,
+        )
+
+
+def log_sum_exp(values: np.ndarray) -> np.ndarray:
+    """Over the first axis. SciPy's takes several times as long as a small sweep."""
+    largest = values.max(axis=0)
+    return largest + np.log(np.exp(values - largest).sum(axis=0))

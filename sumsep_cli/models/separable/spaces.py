@@ -1,0 +1,79 @@
+"""The one-dimensional space of each feature: its knots or categories, called states."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sumsep_cli.models.inputs.columns import Column
+from sumsep_cli.models.kernels.lanes import LANES
+from sumsep_cli.models.kernels.locate import Locator
+
+
+class Spaces:
+    """The states of every column that varies, numbered in one sequence.
+
+    A number column has a state per knot, and a category column one per category. Either has one
+    more for missing values if training showed any. A category column ends in a state that no row
+    has: the centre towards which the penalty pulls the others.
+    """
+
+    def __init__(self, columns: Sequence[Column], knots: Sequence[Any]) -> None:
+        """`knots` has an entry per column, which is empty unless it is a number that varies."""
+        self.knots = knots
+        used = [i for i, column in enumerate(columns) if column.varies]
+        self.columns = [columns[i] for i in used]
+        self.categorical = np.array([c.categories is not None for c in self.columns], bool)
+        self.has_missing = np.array([c.has_missing for c in self.columns], bool)
+        self.n_values = np.array([len(columns[i].categories or knots[i]) for i in used], int)
+        self.sizes = self.n_values + self.has_missing + self.categorical
+        self.first = np.zeros(len(used) + 1, int)
+        self.sizes.cumsum(out=self.first[1:])
+        self.n_states = int(self.first[-1])
+        self.feature = np.arange(len(used)).repeat(self.sizes)  # of each state
+
+        self.knot = np.full(self.n_states + 1, np.nan)
+        groups = max([1, *(-(-(len(knots[i]) - 2) // LANES) for i in used)])
+        inner = np.full((len(used), groups * LANES), np.inf)
+        for row, first, i in zip(inner, self.first.tolist(), used, strict=False):
+            if count := len(knots[i]):
+                self.knot[first : first + count] = knots[i]
+                row[: max(count - 2, 0)] = knots[i][1:-1]
+        widths = self.knot[1:] - self.knot[:-1]
+        widths[self.first[1:] - 1] = 0
+        self.knot = self.knot[:-1]
+        self.interpolates = widths > 0
+        neutral = self.n_states + np.arange(len(used))
+        self.locator = Locator(
+            column=np.array(used, int),
+            first=self.first,
+            categorical=self.categorical,
+            missing=np.where(self.has_missing, self.first[:-1] + self.n_values, neutral),
+            inner_knots=inner.reshape(len(used), groups, LANES),
+            knot=self.knot,
+            inverse_width=1 / np.where(self.interpolates, widths, np.inf),
+        )
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Rebuilt on loading: a memory-mapped copy would be a new array type to compile for.
+        columns = [Column("")] * len(self.knots)
+        for i, column in zip(self.locator.column, self.columns, strict=True):
+            columns[i] = column
+        return Spaces, (columns, self.knots)
+
+    def sums(self, by_state: np.ndarray) -> np.ndarray:
+        """Add up the first axis within each feature."""
+        return np.add.reduceat(by_state, self.first[:-1])
+
+    def unit_positions(self) -> np.ndarray:
+        """Each knot's place in [0,1]; NaN for other states."""
+        return self.to_unit(self.knot)
+
+    def to_unit(self, places: np.ndarray) -> np.ndarray:
+        """Scale `places[state]` so that each feature's knots run from 0 to 1."""
+        low = places[self.first[:-1]]
+        span = places[self.first[:-1] + self.n_values - 1] - low
+        return (places - low[self.feature]) / np.where(span > 0, span, 1)[self.feature]

@@ -1,0 +1,1 @@
+"""The exhibits and claims of Garcke's paper."""

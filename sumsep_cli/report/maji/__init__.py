@@ -1,0 +1,1 @@
+"""The exhibits and claims of Maji's paper."""

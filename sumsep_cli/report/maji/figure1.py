@@ -1,0 +1,104 @@
+"""Maji's Figure 1: the error and training time of the exact solver and of Pegasos."""
+
+import time
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from sumsep_cli.bench.analysis.published import WHOLE_PERCENT_MARGIN, figures, published
+from sumsep_cli.bench.experiments.plan import Refit
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, spread_notes
+from sumsep_cli.report.layout import Exhibit
+from sumsep_cli.report.render.table import Table
+from sumsep_cli.report.render.text import number, significant
+
+SOLVERS = {"exact": "additive-exact", "pegasos": "additive-pegasos"}
+
+
+def training_times(refit: Refit) -> dict[str, Any]:
+    """Seconds of the final fits alone, summed over the splits. A run's own time has more in it."""
+    seconds: dict[str, Any] = {}
+    with threadpool_limits(1):
+        for (dataset, method), summary in refit.result.part("main").summaries().items():
+            if not summary.failed:
+                fits = (refit(dataset, method, int(split)) for split in summary.splits)
+                total = sum(_seconds(estimator, s.X_train, s.y_train) for estimator, s in fits)
+                seconds.setdefault(dataset, {})[method] = round(total, 5)
+    return seconds
+
+
+def _seconds(estimator: Any, X: np.ndarray, y: np.ndarray) -> float:
+    started = time.thread_time()
+    estimator.fit(X, y)
+    return time.thread_time() - started
+
+
+def solvers(result: Result) -> list[Exhibit]:
+    return [_errors(result), _times(result.part("main"))]
+
+
+def _errors(result: Result) -> Table:
+    header = ["data set", "solver", "runs", "our mean (sd)", "published", "diff.", "verdict"]
+    header += ["more runs", "their mean (sd)"]
+    table = Table(result.name, f"{result.title}. Test error (%)", header, labels=2)
+    main, longer = result.part("main").summaries(), result.part("longer").summaries()
+    for dataset in result.datasets:
+        table.rule()
+        if dataset in result.unavailable:
+            table.add(label(dataset), UNAVAILABLE)
+        for solver, method in SOLVERS.items():
+            if (own := main.get((dataset, method))) is None:
+                continue
+            compared = ["", "", ""]
+            if paper := published(dataset, method):
+                difference = number(paper.difference(own.mean), signed=True)
+                compared = [number(paper.mean, 0), difference, paper.verdict(own.mean)]
+            more = longer.get((dataset, method))
+            beside = [str(more.runs), mean_cell(more)] if more else []
+            table.add(label(dataset), solver, str(own.runs), mean_cell(own), *compared, *beside)
+    table.notes += spread_notes(main.values())
+    table.notes.append(
+        f"The paper prints whole percents; a mean matches within {WHOLE_PERCENT_MARGIN} points. "
+        "The last two columns carry the same series of splits further, and decide no verdict."
+    )
+    return table
+
+
+def _times(result: Result) -> Table:
+    header = ["data set", "exact", "Pegasos", "ratio"]
+    header += ["published CVX", "published Pegasos", "published ratio"]
+    title = f"{result.title}. Training time in seconds, summed over the splits"
+    table = Table(f"{result.name}-seconds", title, header)
+    timed = []
+    for dataset in result.datasets:
+        if dataset in result.unavailable:
+            table.add(label(dataset), UNAVAILABLE)
+            continue
+        ours, paper = result.details.get(dataset, {}), figures()["maji_figure1"].get(dataset, {})
+        seconds = [ours.get(method, np.nan) for method in SOLVERS.values()]
+        timed.append(seconds + [paper.get(f"{solver}_seconds", np.nan) for solver in SOLVERS])
+        table.add(label(dataset), *_time_cells(*timed[-1]))
+    if timed:
+        table.rule()
+        table.add(f"total of {len(timed)}", *_time_cells(*np.sum(timed, axis=0)))
+    table.notes.append(
+        "Ours are single fits at the selected lambda, on one core. The published times are from "
+        "MATLAB in 2008. Their exact solver is a general one; ours is made for this problem."
+    )
+    return table
+
+
+def _time_cells(
+    exact: float, pegasos: float, their_exact: float, their_pegasos: float
+) -> list[str]:
+    # A coarse clock can read zero for a fit of a millisecond.
+    ours = [significant(value) for value in (exact, pegasos, exact / (pegasos or np.nan))]
+    return [
+        *ours,
+        number(their_exact),
+        number(their_pegasos),
+        significant(their_exact / their_pegasos),
+    ]

@@ -1,0 +1,133 @@
+"""Maji's Figure 3: banana, and the functions learned along six random directions."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from sumsep_cli.bench.analysis.published import WHOLE_PERCENT_MARGIN, Published, figures
+from sumsep_cli.bench.experiments.plan import Refit
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.errors import InputError
+from sumsep_cli.models.explain.effects import feature_effects
+from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, median_cell, spread_notes
+from sumsep_cli.report.layout import Exhibit, Picture
+from sumsep_cli.report.maji.methods import LINEAR, RBF
+from sumsep_cli.report.render.figures import COLOURS, new_figure
+from sumsep_cli.report.render.table import Table
+from sumsep_cli.report.render.text import number
+
+DRAWN = "rand1-6"
+PUBLISHED_AS = {LINEAR: "linear", RBF: "rbf", DRAWN: "six_projections"}
+
+
+def direction_details(refit: Refit) -> dict[str, Any]:
+    """The first run's model, and its training points in standardised units."""
+    estimator, split = refit(refit.result.datasets[0], DRAWN)
+    projector = getattr(estimator, "projector_", None)
+    if projector is None or projector.directions.shape != (6, 2) or len(estimator.classes_) != 2:
+        raise InputError(
+            "The layout `maji-directions` needs two features, two classes and six directions."
+        )
+    points = (np.asarray(split.X_train) - projector.means) / projector.spreads
+    return {
+        "intercept": round(float(estimator.intercept_[0]), 5),
+        "functions": [
+            {
+                "direction": np.round(direction, 5).tolist(),
+                "knots": np.round(effect.positions, 5).tolist(),
+                "values": np.round(effect.values[:, 0], 5).tolist(),
+            }
+            for direction, effect in zip(
+                projector.directions, feature_effects(estimator), strict=False
+            )
+        ],
+        "points": [np.round(points[split.y_train == code].T, 2).tolist() for code in (0, 1)],
+    }
+
+
+def directions(result: Result) -> list[Exhibit]:
+    if not result.details:
+        return [_errors(result)]
+    error = result.summaries()[result.datasets[0], DRAWN].values[0]
+    title = (
+        f"{result.title}. Left: the first split's training points, the six directions (dotted) and "
+        f"the decision boundary. Right: the function along each direction. Test error {error:.2f}%."
+    )
+    return [Picture(result.name, title, _draw(result.details)), _errors(result)]
+
+
+def decision_values(details: dict[str, Any], points: np.ndarray) -> np.ndarray:
+    """The stored model at standardised points, whose coordinates are the last axis."""
+    return details["intercept"] + sum(
+        np.interp(points @ function["direction"], function["knots"], function["values"])
+        for function in details["functions"]
+    )
+
+
+def _errors(result: Result) -> Table:
+    header = ["method", "runs", "mean (sd)", "median (IQR)", "published", "diff.", "verdict"]
+    table = Table(f"{result.name}-errors", f"{result.title}. Test error (%)", header)
+    dataset = result.datasets[0]
+    paper = figures()["maji_figure3"].get(dataset, {})
+    for method in result.methods:
+        if (own := result.summaries().get((dataset, method))) is None:
+            table.add(method, UNAVAILABLE)
+            continue
+        cells = [method, str(own.runs), mean_cell(own), median_cell(own)]
+        if theirs := paper.get(PUBLISHED_AS.get(method)):
+            cell = Published(theirs, WHOLE_PERCENT_MARGIN)
+            difference = number(cell.difference(own.mean), signed=True)
+            cells += [f"{theirs:g}", difference, cell.verdict(own.mean)]
+        table.add(*cells)
+    table.notes += spread_notes(result.summaries().values())
+    table.notes.append(
+        "Each run draws its own directions. Lambda, and for additive-rand1 the number of "
+        f"directions, are selected on the holdout. "
+        f"A mean matches within {WHOLE_PERCENT_MARGIN} points."
+    )
+    return table
+
+
+def _draw(details: dict[str, Any]) -> Figure:
+    figure = new_figure(12.5, 5.6)
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=[1, 1.25])[0]
+    _draw_plane(left.subplots(), details)
+    grid = right.subplots(2, 3, sharex=True, sharey=True)
+    for place, (axes, function) in enumerate(zip(grid.flat, details["functions"], strict=True), 1):
+        axes.axhline(0, color="0.8", linewidth=0.8)
+        axes.plot(function["knots"], function["values"], ".-", color="black", linewidth=1.3)
+        axes.set_title(
+            "{}: along ({:z.2f}, {:z.2f})".format(place, *function["direction"]), fontsize=10
+        )
+    right.supxlabel("position along the direction", fontsize=10)
+    right.supylabel("contribution to the decision value", fontsize=10)
+    return figure
+
+
+def _draw_plane(axes: Axes, details: dict[str, Any]) -> None:
+    points = np.hstack(details["points"])
+    x, y = np.meshgrid(*(np.linspace(along.min(), along.max(), 250) for along in points))
+    values = decision_values(details, np.dstack([x, y]))
+    axes.contourf(x, y, values, levels=[-np.inf, 0, np.inf], colors=COLOURS[:2], alpha=0.13)
+    axes.contour(x, y, values, levels=[0], colors="black", linewidths=0.9)
+    for code, (name, marker) in enumerate([("negative", "o"), ("positive", "^")]):
+        across, up = details["points"][code]
+        axes.scatter(across, up, s=14, color=COLOURS[code], marker=marker, label=name)
+    reach = 1.05 * abs(points).max()
+    for place, function in enumerate(details["functions"], 1):
+        tip = reach * np.array(function["direction"])
+        axes.plot(*np.outer(tip, [-1, 1]), ":", color="0.25", linewidth=1)
+        # Alternate radii keep apart the numbers of nearly equal directions.
+        across, up = tip * (1.05 + 0.07 * (place % 2))
+        axes.text(across, up, str(place), ha="center", va="center", weight="bold")
+    limits = (-1.2 * reach, 1.2 * reach)
+    axes.set(
+        xlabel="$x_1$, standardised",
+        ylabel="$x_2$, standardised",
+        aspect="equal",
+        xlim=limits,
+        ylim=limits,
+    )
+    axes.legend(loc="upper left", frameon=False)

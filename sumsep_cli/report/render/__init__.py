@@ -1,0 +1,1 @@
+"""Tables, text, figures and the HTML page."""

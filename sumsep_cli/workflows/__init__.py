@@ -1,0 +1,1 @@
+"""Whole tasks that run or fit something and then report on it."""

@@ -1,0 +1,1 @@
+"""`sumsep check`: do the committed results still hold?"""

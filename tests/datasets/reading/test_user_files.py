@@ -1,0 +1,377 @@
+"""One table, saved in the ways that people save tables, must always read the same."""
+
+import gzip
+import io
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sumsep_cli.datasets.loading import open_dataset
+from sumsep_cli.datasets.reading import cells, formats
+from sumsep_cli.datasets.reading.options import ReadOptions
+from sumsep_cli.datasets.reading.user_files import read_features
+from sumsep_cli.errors import InputError
+
+FRAME = pd.DataFrame(
+    {
+        "age": [31.0, 45, 27, 60, 52, 38, 41, 29] * 2,
+        "income": [1234.5, 22000.25, np.nan, 870.75, 1.125, -45.5, 31000.5, 0.1] * 2,
+        "city": ["Zürich", "New York", "Paris", "Zürich"] * 4,
+        "outcome": ["yes", "no", "no", "yes"] * 4,
+    }
+)
+CLEAN = FRAME.to_csv(index=False, lineterminator="\n")
+HEADER, *ROWS = CLEAN.splitlines(keepends=True)
+BODY = "".join(ROWS)
+GERMAN = FRAME.to_csv(index=False, sep=";", decimal=",")
+ARFF = (
+    "% a comment\n@RELATION t\n@attribute age integer\n@attribute\tincome real\n"
+    "@attribute city {Zürich, 'New York', Paris}\n@attribute outcome {yes,no}\n@data\n"
+    + BODY.replace(",,", ",?,").replace("New York", "'New York'")
+)
+
+
+def saved(method, frame=FRAME, **options):
+    buffer = io.BytesIO()
+    getattr(frame, method)(buffer, **options)
+    return buffer.getvalue()
+
+
+def with_income(spell):
+    return FRAME.assign(income=FRAME.income.map(spell, na_action="ignore")).to_csv(index=False)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content):
+        path = tmp_path / "table.dat"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(write):
+    return lambda content, target="outcome", **options: open_dataset(
+        write(content), target, ReadOptions(**options)
+    )
+
+
+def assert_is_the_table(dataset):
+    table = dataset.table
+    assert table.X["age"].tolist() == FRAME.age.tolist()
+    np.testing.assert_array_equal(table.X["income"], FRAME.income)
+    assert table.X["city"].tolist() == FRAME.city.tolist()
+    assert table.labels.tolist() == FRAME.outcome.tolist()
+    assert table.X.shape == (16, 3)
+
+
+ORDINARY = {
+    "clean": CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "BOM": CLEAN.encode("utf-8-sig"),
+    "UTF-16": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-16 without BOM": CLEAN.encode("utf-16-be"),
+    "Windows": CLEAN.encode("cp1252"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "tabs": CLEAN.replace(",", "\t"),
+    "semicolons": CLEAN.replace(",", ";"),
+    "bars": CLEAN.replace(",", "|"),
+    "spaces": FRAME.to_csv(index=False, sep=" ", na_rep="NA").replace(".0 ", "   "),
+    "decimal commas": GERMAN,
+    "quoted decimal commas": FRAME.to_csv(index=False, decimal=","),
+    "thousands points": GERMAN.replace("22000", "22.000").replace("1234", "1.234"),
+    "thousands commas": with_income("{:,}".format),
+    "currency": with_income("${:,}".format),
+    "accountants' minus": CLEAN.replace("-45.5", "(45.5)"),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "exponents": with_income("{:.10E}".format),
+    "Excel's hint": "sep=;\n" + GERMAN,
+    "all quoted": FRAME.to_csv(index=False, quoting=1),
+    "padding": CLEAN.replace(",", " , ").replace("\n", " \n"),
+    "titles": "Survey of 2024, wave 2\nExported by us\n\n" + CLEAN,
+    "padded titles": "Survey,,,\nDate,2024-01-05,,\n,,,\n" + CLEAN,
+    "comments": "# a, b, c, d, e\n" + HEADER + "# more\n" + BODY,
+    "blank rows": "\n" + HEADER + "\n,,,\n" + BODY + ",,,\n  \n",
+    "footnote": CLEAN + "\nSource: our survey\n",
+    "total": CLEAN + "Total,55000,,\n",
+    "two files joined": HEADER + "".join(ROWS[:8]) + HEADER + "".join(ROWS[8:]),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "trailing separator below the header": HEADER + BODY.replace("\n", ",\n"),
+    "pandas index": FRAME.to_csv(),
+    "R row names": HEADER + "".join(f'"{i}",{row}' for i, row in enumerate(ROWS, 1)),
+    "numeric id": FRAME.assign(patient_id=range(500, 516)).to_csv(index=False),
+    "dates": FRAME.assign(seen=["2024-01-05", "2024-02-11"] * 8).to_csv(index=False),
+    "letter case": CLEAN.replace(",yes", ", YES", 2).replace("Paris", "paris", 1),
+    **{f"missing as {m}": CLEAN.replace(",,", f",{m},") for m in ["NA", "?", "null", "#N/A", "-"]},
+    "gzip": gzip.compress(CLEAN.encode()),
+    "Excel": saved("to_excel", index=False),
+    "Excel with margins": saved("to_excel", index=False, startrow=2, startcol=1),
+    "Parquet": saved("to_parquet"),
+    "Parquet with types": saved(
+        "to_parquet",
+        FRAME.astype({"age": "int8", "income": "float32", "city": "category"}).set_axis([7] * 16),
+    ),
+    "ARFF": ARFF,
+}
+
+
+@pytest.mark.parametrize("form", ORDINARY)
+def test_an_ordinary_file_reads_like_the_clean_one(read, form):
+    dataset = read(ORDINARY[form])
+    assert_is_the_table(dataset)
+    assert dataset.digest == read(CLEAN).digest
+
+
+@pytest.mark.parametrize("content", [BODY, GERMAN.partition("\n")[2], "A title\n" + BODY])
+def test_a_file_without_a_header_keeps_its_first_row(read, content):
+    dataset = read(content, "4")
+    assert list(dataset.table.X) == ["x1", "x2", "x3"]
+    assert dataset.digest == read(CLEAN).digest
+    assert "no header" in dataset.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("content", "target", "n_rows"),
+    [
+        ("a,x,p\nb,y,q\n" * 4, "3", 8),
+        ("u,v,w\n" + "a,x,p\nb,y,q\n" * 4, "3", 8),
+        ("0,1,2\n" + "5,6,0\n7,8,1\n" * 4, "2", 8),
+        ("0,1,y\n" + "5,6,0\n7,8,1\n" * 4, "y", 8),
+        ("2019,2020,y\n" + "5,6,a\n7,8,b\n" * 4, "y", 8),
+        ("a,,,p\n" + "a,1,2,p\nb,3,4,q\n" * 4, "4", 9),
+    ],
+)
+def test_names_are_told_from_data(read, content, target, n_rows):
+    assert len(read(content, target).table.y) == n_rows
+
+
+def two_sheets():
+    buffer = io.BytesIO()
+    with pd.ExcelWriter(buffer) as writer:
+        FRAME.head(4).to_excel(writer, sheet_name="old", index=False)
+        FRAME.to_excel(writer, sheet_name="new", index=False)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "flag", "options"),
+    [
+        (two_sheets(), "--sheet", {"sheet": "new"}),
+        (CLEAN.replace(",,", ",unknown,"), "--na", {"na": ("unknown",)}),
+        (CLEAN.replace(",", ":"), "--separator", {"separator": ":"}),
+        ("1,2\n" + CLEAN, "--skip-rows", {"skip_rows": 1}),
+    ],
+    ids=lambda value: value if str(value).startswith("--") else "",
+)
+def test_a_refusal_names_the_flag_that_settles_it(read, content, flag, options):
+    with pytest.raises(InputError, match=flag):
+        read(content)
+    assert_is_the_table(read(content, **options))
+
+
+@pytest.mark.parametrize("value", ["1.234", "1,234"])
+def test_a_mark_that_could_be_decimal_or_thousands_is_not_guessed(read, value):
+    content = f"a;outcome\n{value};x\n7;y\n"
+    with pytest.raises(InputError, match=f"line 2, column 'a': '{value}'.*--decimal"):
+        read(content)
+    values = {mark: read(content, decimal=mark).table.X["a"][0] for mark in ".,"}
+    assert values.pop(value[1]) == 1.234
+    assert list(values.values()) == [1234]
+
+
+def test_an_unclear_first_row_is_not_guessed(read):
+    content = "size,2020,kind\n" + "5,6,a\n7,8,b\n" * 4
+    with pytest.raises(InputError, match="--header or --no-header"):
+        read(content, "3")
+    assert list(read(content, "3", header=True).table.X) == ["size", "2020"]
+
+
+def one_column(values):
+    return pd.DataFrame({"a": range(len(values)), "outcome": values}).to_csv(index=False)
+
+
+REFUSED = {
+    "line 5, column 'income': 'oops'": CLEAN.replace("870.75", "oops", 1),
+    "line 7, column 'income': 'oops'": "Title\n\n" + CLEAN.replace("870.75", "oops", 1),
+    "line 6, column 'income': 'oops'": CLEAN.replace("870.75", "oops", 1).replace(
+        "New York", '"New\nYork"'
+    ),
+    "line 5, column 'income': '-inf' is infinite": CLEAN.replace("870.75", "-inf"),
+    "line 5, column 'income': '1e999' is infinite": CLEAN.replace("870.75", "1e999"),
+    "row 1, column 'age': 'inf' is infinite": saved("to_parquet", FRAME.assign(age=np.inf)),
+    "line 5, column 'income': '870,75'": CLEAN.replace("870.75", '"870,75"', 1),
+    "line 2, column 'age': 'years'": HEADER + "years,EUR,-,-\n" + BODY,
+    "line 5 has 5 fields": CLEAN.replace("870.75", "870,75", 1),
+    "line 17 has 2 fields": CLEAN[:-14],
+    "line 3 has an unclosed": CLEAN.replace("New York", '"New York', 1),
+    "line 2 is not valid utf-8": CLEAN.encode().replace("ü".encode(), b"\xfc", 1),
+    "2 columns are named 'age'": CLEAN.replace("income", "age"),
+    "Did you mean 'outcomes'": CLEAN.replace("outcome", "outcomes"),
+    "only one class": CLEAN.replace("yes", "no"),
+    "continuous": one_column(np.linspace(0, 1, 12)),
+    "40 different numbers": one_column(range(40)),
+    "the limit is 100": one_column([f"c{i // 2}" for i in range(202)]),
+    "line 4, column 'outcome': 'l'": one_column([0, 1, "l", 0, 1]),
+    "no column is left": FRAME[["outcome"]].assign(a="").to_csv(index=False),
+    "no rows": "",
+    "no rows of data": HEADER,
+    "NUL": bytes(range(256)),
+    "JSON": FRAME.to_json(orient="records"),
+    "gzip file is damaged": ORDINARY["gzip"][:-9],
+    "Parquet file is damaged": ORDINARY["Parquet"][:-9],
+    "damaged or protected workbook": ORDINARY["Excel"][:900],
+    "not valid ARFF": ARFF.replace("Paris,no", "Rome,no"),
+    "not valid LIBSVM": "1 1:2 2:3\n-1 2:x\n",
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_a_faulty_file_is_refused_with_the_cause(read, message):
+    with pytest.raises(InputError, match=rf"table\.dat: .*{re.escape(message)}"):
+        read(REFUSED[message])
+
+
+@pytest.mark.parametrize(
+    ("module", "limit", "content"),
+    [
+        (formats, "MAX_BYTES", CLEAN),
+        (formats, "MAX_BYTES", gzip.compress(b"0" * 5000)),
+        (cells, "MAX_CELLS", CLEAN),
+        (cells, "MAX_CELLS", ORDINARY["Parquet"]),
+        (cells, "MAX_CELLS", ORDINARY["Excel"]),
+        (cells, "MAX_CELLS", ARFF),
+        (cells, "MAX_COLUMNS", "1 2000000000:1\n"),
+        (cells, "MAX_COLUMNS", "a," * 70),
+    ],
+    ids=range(8),
+)
+def test_limits_on_size(read, monkeypatch, module, limit, content):
+    monkeypatch.setattr(module, limit, 60)
+    with pytest.raises(InputError, match="the limit"):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        (["-1", "+1", "1", "-1.0"], (-1, 1)),
+        (["0.000000000000000000e+00", "1.000000000000000000e+00"], (0, 1)),
+        (["10", "9"], (9, 10)),
+        (["01", "02"], ("01", "02")),
+        (["0.5", "1.5"], ("0.5", "1.5")),
+        (["True", "False"], ("False", "True")),
+        (["+", "-"], ("+", "-")),
+        (["none", "mild"], ("mild", "none")),
+        (["Yes", "Yes", "yes ", "no"], ("no", "Yes")),
+    ],
+)
+def test_labels_stay_the_users_own(read, labels, classes):
+    assert read(one_column(labels * 2)).classes == classes
+
+
+def test_rows_without_a_label_are_left_out_with_a_note(read):
+    dataset = read(CLEAN.replace("Paris,no", "Paris,?"))
+    assert len(dataset.table.y) == 12
+    assert (
+        "left out 4 of 16 rows with no value in 'outcome', the first at line 4" in dataset.notes[0]
+    )
+
+
+def test_an_id_is_left_out_with_a_note(read):
+    dataset = read(FRAME.assign(name=[f"P{i}" for i in [0, *range(15)]]).to_csv(index=False))
+    assert_is_the_table(dataset)
+    assert "column 'name' is left out" in dataset.notes[0]
+
+
+def test_codes_mixed_with_words_are_categories(read):
+    X = read(FRAME.assign(doors=["2", "3", "4", "5more"] * 4).to_csv(index=False)).table.X
+    assert X["doors"].cat.categories.tolist() == ["2", "3", "4", "5more"]
+
+
+def test_flags_about_columns(read):
+    content = "zip,genes,a,b,c,outcome\n" + "01,Aa,1,1,-999.0,x\n1,aa,2,2,12%,y\n" * 2
+    options = {"categorical": ("ZIP",), "ignore": ("a,4",), "keep_case": True, "na": ("-999",)}
+    X = read(content, **options).table.X
+    assert X.fillna({"c": 7}).head(2).to_dict("list") == {
+        "zip": ["01", "1"],
+        "genes": ["Aa", "aa"],
+        "c": [7, 0.12],
+    }
+
+
+@pytest.mark.parametrize("options", [{"separator": ";;"}, {"decimal": ";"}, {"encoding": "hex"}])
+def test_bad_flags_are_refused(options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        ReadOptions(**options)
+
+
+def test_a_named_encoding_is_used(read):
+    content = CLEAN.replace("Zürich", "Москва").encode("cp1251")
+    assert "Москва" in read(content, encoding="cp1251").table.X["city"].tolist()
+    assert "--encoding" in read(content).notes[0]
+
+
+def test_arff_declares_its_categories_and_its_target(read):
+    content = "@relation t\n@attribute a {1,2}\n@attribute b integer\n@attribute d date\n"
+    content += "@attribute c {p,q}\n@data\n1,0.5,2020-01-01,p\n2,3,2020-01-02,q\n"
+    assert read(content, None).table.X.to_dict("list") == {"a": ["1", "2"], "b": [0.5, 3]}
+
+
+def test_libsvm_leaves_zeros_out(read, write):
+    table = read("+1 1:0.5 3:2 # note\n-1 2:1e-1\n", None).table
+    assert table.X.to_dict("list") == {"x1": [0.5, 0], "x2": [0, 0.1], "x3": [2, 0]}
+    assert table.labels.tolist() == [1, -1]
+    X, _ = read_features(write("0 2:4\n"), ReadOptions(), dict.fromkeys(table.X))
+    assert X.to_numpy().tolist() == [[0, 4, 0]]
+
+
+@pytest.mark.parametrize(
+    ("content", "features", "rows"),
+    [
+        ("id,a\np,1\nq,2\nTotal,3\n", ["a"], [[1], [2]]),
+        ("id,a\ntotal,1\nq,2\ntotal,3\n", ["a"], [[1], [2], [3]]),
+        ("2020,2019\n1,2\n", ["2019", "2020"], [[2, 1]]),
+        ("1,,yes\n2,,no\n", ["a", "b"], [[1, -9], [2, -9]]),
+        ('a\n1\n""\n3\n', ["a"], [[1], [-9], [3]]),
+        ("A ,b\n1,2\n,\n3,4\n", ["a", "b"], [[1, 2], [-9, -9], [3, 4]]),
+    ],
+)
+def test_rows_to_predict_stay_in_line(write, content, features, rows):
+    layouts = [[*features, "outcome"]]
+    X, _ = read_features(write(content), ReadOptions(), dict.fromkeys(features), layouts)
+    assert X.fillna(-9).to_numpy().tolist() == rows
+
+
+def test_a_missing_file_or_target_is_refused(read, tmp_path):
+    with pytest.raises(InputError, match="No such file"):
+        open_dataset(str(tmp_path / "absent.csv"), "y")
+    with pytest.raises(InputError, match=r"--target.*'outcome'"):
+        read(CLEAN, None)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(
+    form=st.sampled_from(["clean", "decimal commas", "spaces", "titles", "ARFF"]),
+    start=st.integers(0, 200),
+    length=st.integers(0, 400),
+    noise=st.text(',;\t "\n#?-.0e{}@%é', max_size=6),
+)
+def test_a_damaged_file_is_read_or_refused(tmp_path_factory, form, start, length, noise):
+    path = tmp_path_factory.getbasetemp() / "damaged.csv"
+    text = ORDINARY[form]
+    path.write_bytes((text[:start] + noise + text[start + length :]).encode())
+    try:
+        table = open_dataset(path, "outcome").table
+    except InputError as error:
+        assert str(error).startswith(str(path))
+    else:
+        assert len(table.X) == len(table.y) > 1
+        assert not np.isinf(table.X.select_dtypes("number")).any(axis=None)
