@@ -13,6 +13,8 @@ MAY_IMPORT = {
     "report": {"report", "bench", "datasets", "models"},
     "workflows": {"workflows", "report", "bench", "datasets", "models"},
 }
+# Below every layer.
+SHARED = {"columns", "errors", "files", "formulas"}
 
 
 def imported_names(path):
@@ -27,7 +29,7 @@ def imported_names(path):
 def test_imports_run_one_way_and_only_the_command_line_prints(layer):
     names = {name for path in (PACKAGE / layer).rglob("*.py") for name in imported_names(path)}
     layers = {name.split(".")[1] for name in names if name.startswith("sumsep_cli.")}
-    assert layer in layers and layers <= MAY_IMPORT[layer] | {"errors", "files"}
+    assert layer in layers and layers <= MAY_IMPORT[layer] | SHARED
     assert not [name for name in names if name.startswith(("click", "rich.console"))]
 
 

@@ -16,15 +16,17 @@ from sumsep_cli.models.additive.projection import (
 from sumsep_cli.models.additive.settings import check_settings
 from sumsep_cli.models.explain.additive_effects import additive_effects
 from sumsep_cli.models.explain.effects import Effect
+from sumsep_cli.models.explain.mixin import ExplainMixin
 from sumsep_cli.models.inputs.base import TableClassifier
 from sumsep_cli.models.inputs.columns import Column, learn_columns, row_blocks
 from sumsep_cli.models.inputs.seeds import generator
 from sumsep_cli.models.kernels.additive import add_rows, row_sums
+from sumsep_cli.models.saving.mixin import SavingMixin
 
 _SAVED = ("ranges", "means", "occupancy", "intercept", "coef")
 
 
-class AdditiveClassifier(TableClassifier):
+class AdditiveClassifier(ExplainMixin, SavingMixin, TableClassifier):
     """The classifier b + Σ_i f_i(x_i), each f_i piecewise linear, fitted with the hinge loss.
 
     It minimises (lam / 2) w'Hw plus the mean hinge loss, where w'Hw sums the squared differences

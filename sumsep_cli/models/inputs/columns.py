@@ -32,6 +32,8 @@ class Column(NamedTuple):
     high: float = 0.0
     categories: tuple[str, ...] | None = None
     has_missing: bool = False
+    date_part: str | None = None  # "time" (seconds since 1970), "weekday", "month" or "hour"
+    source: int | None = None  # for a weekday, month or hour: the place of its date column
 
     @property
     def varies(self) -> bool:

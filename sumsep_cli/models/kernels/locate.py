@@ -95,9 +95,7 @@ def sort_block(
 class TermGroups(NamedTuple):
     """A fitted model's terms, 16 to a group."""
 
-    table: (
-        np.ndarray
-    )  # [group, state, 0 or 1] the factors' values, and their rise to the next state
+    table: np.ndarray  # [group, state, 0 or 1] a factor's value, and its rise to the next state
     features: np.ndarray  # those that each group uses, from feature_starts[group] on
     feature_starts: np.ndarray
     mixing: np.ndarray  # [output, group]

@@ -79,6 +79,8 @@ def _estimator(document: dict[str, Any]) -> Any:
     return estimator
 
 
-def _column(name: Any, low: Any, high: Any, categories: Any, has_missing: Any) -> Column:
+def _column(
+    name: Any, low: Any, high: Any, categories: Any, has_missing: Any, **rest: Any
+) -> Column:
     categories = None if categories is None else tuple(map(str, categories))
-    return Column(str(name), float(low), float(high), categories, bool(has_missing))
+    return Column(str(name), float(low), float(high), categories, bool(has_missing), **rest)

@@ -9,12 +9,14 @@ from sklearn.utils.metaestimators import available_if
 
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.explain.effects import Effect, separable_effects
+from sumsep_cli.models.explain.mixin import ExplainMixin
 from sumsep_cli.models.inputs.base import TableClassifier
+from sumsep_cli.models.saving.mixin import SavingMixin
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.settings import DEFAULT_LEVEL
 
 
-class SeparableClassifier(TableClassifier):
+class SeparableClassifier(ExplainMixin, SavingMixin, TableClassifier):
     """A subclass's `fit` sets `expansion_`."""
 
     expansion_: Expansion

@@ -119,7 +119,7 @@ def own_terms(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return factors, np.eye(outputs).repeat(terms, axis=0)
 
 
-def _true_places(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _true_places(flags: Any) -> tuple[np.ndarray, np.ndarray]:
     """The places of each row's true flags, one row after another, and where each row begins."""
     starts = np.zeros(len(flags) + 1, np.uint64)
     starts[1:] = flags.sum(axis=1).cumsum()

@@ -1,0 +1,5 @@
+"""The methods by which every classifier explains itself."""
+
+
+class ExplainMixin:
+    pass
