@@ -1,5 +1,5 @@
-# The data sets. The fields are explained in sumsep_cli/datasets/catalogue.py, and the files that
-# they name are in sources.yaml. A bare name means the first entry that has it.
+# The data sets. The fields are those of Entry in sumsep_cli/datasets/catalogue/entries.py, and the
+# files that they name are in sources.yaml. A bare name means the first entry that has it.
 
 # Meyer, Leisch and Hornik (2003): first the ten sets of Garcke's paper.
 meyer/circle:
@@ -323,17 +323,15 @@ raetsch/image:
   train_rows: 1300
   splits: 20
 raetsch/ringnorm:
-  about: One fixed draw of meyer/ringnorm.
-  <<: &drawn_once
-    fixed_draw: true
-    rows: 7400
-    features: 20
-    classes: {1: 3700, 2: 3700}
-    train_rows: 400
-    licence: none needed (generated)
-    credit: The sizes follow G. Rätsch, T. Onoda and K.-R. Müller (2001).
-    caveats: ["A stand-in. The rows are our own draw from the same definition, not Rätsch's."]
-  generator: ringnorm
+  about: A normal cloud of sd 2, against one of sd 1 that is 2/√20 away in every coordinate. That
+    is twice the offset of meyer/ringnorm. The table is standardised.
+  <<: *pooled
+  files: [raetsch/ringnorm_data.csv]
+  label_column: 1
+  rows: 7400
+  features: 20
+  classes: {-1: 3736, 1: 3664}
+  train_rows: 400
 raetsch/splice:
   about: Splice junctions in DNA, as two classes, with each base coded as a number.
   <<: *pooled
@@ -362,9 +360,14 @@ raetsch/titanic:
   train_rows: 150
   caveats: *customary
 raetsch/twonorm:
-  about: One fixed draw of meyer/twonorm.
-  <<: *drawn_once
-  generator: twonorm
+  about: One draw of the problem of meyer/twonorm, standardised.
+  <<: *pooled
+  files: [raetsch/twonorm_data.csv]
+  label_column: 1
+  rows: 7400
+  features: 20
+  classes: {-1: 3697, 1: 3703}
+  train_rows: 400
 raetsch/waveform:
   about: Noisy mixtures of waves, one class against the other two.
   <<: *pooled

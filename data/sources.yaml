@@ -134,6 +134,10 @@ raetsch/image.mat:
   sha256: ef11ddca2fb6992a494f1546dd29a446654264a564d1bba24b6140f374f56225
   urls:
     - https://raw.githubusercontent.com/Devn913/AGMR_entropy_sparse/7d5f7cfd8ca4c0f7130bfda3201084db5c093174/twin_datasets/image.mat
+raetsch/ringnorm_data.csv:
+  sha256: a4b49c912830e773fe8f59e0f21c7c0a1012447112df2a8c400826166e2b8df2
+  urls:
+    - https://raw.githubusercontent.com/mikeizbicki/datasets/ea5a06d19c62de8bf28a43b2c948a011fd896fda/csv/ida/ringnorm_data.csv
 raetsch/splice.mat:
   sha256: 3ab9843787885143d61b6141c42d40e4b94b662637c2b6e14522bdb5dce2f8d1
   urls:
@@ -146,6 +150,10 @@ raetsch/titanic.mat:
   sha256: 95dcb931392de0bd9e20c1659392771ef9df905f9b9c46d367276a1e398eeb22
   urls:
     - https://raw.githubusercontent.com/Devn913/AGMR_entropy_sparse/7d5f7cfd8ca4c0f7130bfda3201084db5c093174/twin_datasets/titanic.mat
+raetsch/twonorm_data.csv:
+  sha256: 98bff1e80f743888b64db3e5e8d19a8baed18a43250d74ee628d5fadc53319a1
+  urls:
+    - https://raw.githubusercontent.com/mikeizbicki/datasets/ea5a06d19c62de8bf28a43b2c948a011fd896fda/csv/ida/twonorm_data.csv
 raetsch/waveform.mat:
   sha256: f783135eb00109cb241f65481be36c011cc1fc13df6180d512d2a2a3488e9db3
   urls:

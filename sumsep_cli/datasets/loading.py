@@ -26,9 +26,18 @@ def is_file(name_or_path: str | Path) -> bool:
 
 
 def open_dataset(
-    name_or_path: str | Path, target: str | None = None, options: ReadOptions | None = None
+    name_or_path: str | Path,
+    target: str | None = None,
+    options: ReadOptions | None = None,
+    *,
+    official: bool = False,
 ) -> Dataset:
-    """A catalogue set, downloaded if need be, or a file whose column `target` is the class."""
+    """A catalogue set, downloaded if need be, or a file whose column `target` is the class.
+
+    With `official`, the table and its splits come from Rätsch's own file, and no other is needed.
+    """
+    if official:
+        return open_official(str(name_or_path))
     if is_file(name_or_path):
         from sumsep_cli.datasets.reading.user_files import open_file
 
@@ -39,7 +48,7 @@ def open_dataset(
 def _open_entry(entry: Entry) -> Dataset:
     sizes = (entry.train_rows, entry.rows - entry.train_rows) if entry.train_rows else None
     dataset = Dataset(entry.name, label(entry.name), "", split_sizes=sizes, n_splits=entry.splits)
-    if entry.generator and not entry.fixed_draw:
+    if entry.generator:
         definition = f"{entry.generator}/{generators.REVISION}/{sizes}"
         digest = hashlib.sha256(definition.encode()).hexdigest()
         return replace(dataset, digest=digest, generator=entry.generator)

@@ -60,7 +60,7 @@ def entry_text(entry: Entry) -> str:
 
 def _recipe(entry: Entry) -> Iterator[str]:
     if entry.generator:
-        yield f"Generated {'once, with a fixed seed' if entry.fixed_draw else 'for each run'}."
+        yield "Generated for each run."
     elif entry.origin:
         yield f"Shipped with the package. Made from {entry.origin}"
     elif entry.files[0].endswith(".mat"):

@@ -59,7 +59,7 @@ def test_fetch_fills_a_mirror_and_goes_on_past_a_missing_file(monkeypatch, tmp_p
     copy = Path("old", source.path)
     copy.parent.mkdir(parents=True)
     copy.write_bytes(b"rows")
-    source = catalogue.Source(source.path, hashlib.sha256(b"rows").hexdigest(), source.urls)
+    source = catalogue.SourceFile(source.path, hashlib.sha256(b"rows").hexdigest(), source.urls)
     monkeypatch.setitem(catalogue.sources(), source.path, source)
     monkeypatch.setenv("SUMSEP_MIRROR", str(tmp_path / "old"))
     result = data("fetch diabetis sonar liver --to new", status=1)

@@ -11,7 +11,7 @@ import pooch
 import requests
 from urllib3.exceptions import HTTPError as TransferError
 
-from sumsep_cli.datasets.catalogue.entries import Source
+from sumsep_cli.datasets.catalogue.entries import SourceFile
 from sumsep_cli.errors import UnavailableError
 from sumsep_cli.files import cache_folder, shipped_folder
 
@@ -23,7 +23,7 @@ FILE_SECONDS = 300.0
 MAX_BYTES = 100_000_000
 
 
-def fetch(source: Source) -> bytes:
+def fetch(source: SourceFile) -> bytes:
     """The file's bytes. Unless it is shipped, they are checked against its SHA-256."""
     if not source.urls:
         return (shipped_folder("data") / source.path).read_bytes()
@@ -45,7 +45,7 @@ def fetch(source: Source) -> bytes:
         return _download(source, urls, Path(scratch))
 
 
-def _verified(path: Path, source: Source) -> bytes | None:
+def _verified(path: Path, source: SourceFile) -> bytes | None:
     try:
         content = path.read_bytes()
     except OSError:
@@ -62,7 +62,7 @@ def _is_writable(folder: Path) -> bool:
         return False
 
 
-def _download(source: Source, urls: list[str], folder: Path) -> bytes:
+def _download(source: SourceFile, urls: list[str], folder: Path) -> bytes:
     """Try the addresses in turn, a few times over. Pooch keeps only a file with the right hash."""
     target = folder / source.path
     deadline = time.monotonic() + FILE_SECONDS
@@ -111,7 +111,7 @@ def _reason(error: Exception) -> str:
     return "cut short or stalled" if isinstance(error, TransferError) else "wrong SHA-256"
 
 
-def _unavailable(source: Source, failures: dict[str, str]) -> UnavailableError:
+def _unavailable(source: SourceFile, failures: dict[str, str]) -> UnavailableError:
     lines = [f"Cannot get {source.path}. Tried:"]
     lines += [f"  {place} ({reason})" for place, reason in failures.items()]
     if untried := [url for url in source.urls if url not in failures]:

@@ -14,7 +14,7 @@ OFFICIAL_FILE = "raetsch/benchmarks.mat"
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceFile:
     """One file. `path` is its place in a mirror and in the cache; with no `urls` it is shipped."""
 
     path: str
@@ -39,7 +39,6 @@ class Entry:
     equals: str | None = None  # the published file that holds the same rows
 
     generator: str | None = None
-    fixed_draw: bool = False  # one table from the generator, in place of a fresh draw per run
 
     files: Sequence[str] = ()  # stacked in this order
     separator: Literal["comma", "blanks"] = "comma"
@@ -54,7 +53,7 @@ class Entry:
     splits: int = 100
 
     @property
-    def sources(self) -> list[Source]:
+    def sources(self) -> list[SourceFile]:
         return [sources()[path] for path in self.files]
 
     @property
@@ -69,8 +68,8 @@ def _read(name: str) -> dict[str, dict[str, Any]]:
 
 
 @cache
-def sources() -> dict[str, Source]:
-    return {path: Source(path, **fields) for path, fields in _read("sources.yaml").items()}
+def sources() -> dict[str, SourceFile]:
+    return {path: SourceFile(path, **fields) for path, fields in _read("sources.yaml").items()}
 
 
 @cache

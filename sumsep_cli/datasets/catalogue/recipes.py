@@ -12,10 +12,6 @@ from sumsep_cli.datasets.dataset import Table, default_names
 
 
 def build_table(entry: Entry) -> Table:
-    if entry.generator:
-        drawn = Table.drawn(entry.generator, entry.rows, "fixed")
-        # Rounded, so that the digest does not depend on the last bit of a machine's logarithm.
-        return Table(drawn.X.round(5) + 0.0, drawn.y, drawn.classes)
     if entry.files[0].endswith(".mat"):
         arrays = loadmat(BytesIO(fetch(entry.sources[0])))
         return Table.from_labels(arrays["data"], arrays["target"].ravel().astype(int))

@@ -70,7 +70,7 @@ def test_generated_sets_draw_200_and_1000_rows():
     assert splits.test_to_train == 0
 
 
-def test_random_splits_have_the_catalogue_sizes_or_two_thirds():
+def test_random_splits_have_the_catalogue_sizes_or_two_thirds(mirror):
     splits = splits_of("raetsch/twonorm", kind="splits")
     assert (len(splits), len(splits[5].y_train), len(splits[5].y_test)) == (100, 400, 7000)
     assert splits.test_to_train == 17.5
@@ -187,8 +187,7 @@ def official_file(tmp_path, monkeypatch):
 
 
 def test_official_splits_follow_the_file(official_file):
-    stand_in = replace(open_dataset("circle"), name="raetsch/heart")
-    splits = Splits(stand_in, Protocol("official", raw=True))
+    splits = Splits(open_dataset("heart", official=True), Protocol("official", raw=True))
     assert (len(splits), splits.dataset.classes) == (2, (-1, 1))
     assert splits[0].X_train["x1"].tolist() == [0, 2, 2, 4]
     assert splits[1].X_test["x2"].tolist() == [3, 3, 1]
@@ -199,4 +198,4 @@ def test_official_splits_are_only_for_raetschs_sets():
     with pytest.raises(InputError, match="Write raetsch/twonorm"):
         splits_of("twonorm", kind="official")
     with pytest.raises(UnavailableError, match=r"benchmarks\.mat"):
-        splits_of("raetsch/twonorm", kind="official")
+        open_dataset("raetsch/twonorm", official=True)

@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from sumsep_cli.datasets.catalogue import downloads
-from sumsep_cli.datasets.catalogue.entries import Source
+from sumsep_cli.datasets.catalogue.entries import SourceFile
 from sumsep_cli.errors import UnavailableError
 
 CONTENT = b"1,2,a\n3,4,b\n" * 100
@@ -78,7 +78,7 @@ def server(monkeypatch, tmp_path):
 
 
 def source(server, *kinds):
-    return Source("sets/table.data", SHA256, [f"{server.url}/{kind}" for kind in kinds])
+    return SourceFile("sets/table.data", SHA256, [f"{server.url}/{kind}" for kind in kinds])
 
 
 def cached(tmp_path):
@@ -134,7 +134,7 @@ def test_without_a_network_the_message_says_how_to_supply_the_file(server):
         unanswered.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{unanswered.getsockname()[1]}/table.data"
         with pytest.raises(UnavailableError) as error:
-            downloads.fetch(Source("sets/table.data", SHA256, [url]))
+            downloads.fetch(SourceFile("sets/table.data", SHA256, [url]))
     for part in ("FOLDER/sets/table.data", url, "SUMSEP_MIRROR", SHA256):
         assert part in str(error.value)
 

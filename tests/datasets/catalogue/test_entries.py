@@ -75,6 +75,14 @@ def test_categories_are_typed_as_such(name, n_categorical, mirror):
     assert load_dataset(name)[0].select_dtypes("category").shape[1] == n_categorical
 
 
+def test_raetschs_ringnorm_has_twice_meyers_offset(mirror):
+    X, y = load_dataset("raetsch/ringnorm")
+    narrow, wide = sorted((X[y == label] for label in (-1, 1)), key=lambda rows: rows.std().mean())
+    offsets = (narrow.mean() - wide.mean()).abs() / narrow.std()
+    assert offsets.mean() == pytest.approx(2 / np.sqrt(20), abs=0.03)
+    assert (wide.std() / narrow.std()).mean() == pytest.approx(2, abs=0.05)
+
+
 def test_monks3_has_six_contradictory_pairs(mirror):
     X, y = load_dataset("monks3")
     assert (y.groupby([X[name] for name in X], observed=True).nunique() == 2).sum() == 6
@@ -105,7 +113,6 @@ def test_a_misspelt_name_is_refused_with_the_nearest():
     [
         ("liver", "2de4e1dd14894f533841"),
         ("cancer", "bcd571ed518fbc412c26"),
-        ("raetsch/twonorm", "4f33ce8b656224fa6ada"),
         ("circle", "d9654d8df54e432a78e5"),
     ],
 )
