@@ -13,7 +13,7 @@ from sumsep_cli.models.explain.mixin import ExplainMixin
 from sumsep_cli.models.inputs.base import TableClassifier
 from sumsep_cli.models.saving.mixin import SavingMixin
 from sumsep_cli.models.separable.expansion import Expansion
-from sumsep_cli.models.separable.settings import DEFAULT_LEVEL
+from sumsep_cli.models.separable.settings import DEFAULT_LEVEL, check_settings
 
 
 class SeparableClassifier(ExplainMixin, SavingMixin, TableClassifier):
@@ -62,6 +62,10 @@ class SeparableClassifier(ExplainMixin, SavingMixin, TableClassifier):
         return self.expansion_.to_state()
 
     def _restore(self, state: dict[str, Any]) -> None:
+        # The parameters that prediction depends on.
+        check_settings({"loss": getattr(self, "loss", "ll")})
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, int) or self.n_jobs == 0):
+            raise ValueError(f"n_jobs cannot be {self.n_jobs!r}")
         self.expansion_ = Expansion.from_state(state, self.columns_, self._outputs())
 
 

@@ -81,35 +81,48 @@ class Expansion:
         return Expansion, (self.spaces, self.mass, self.factors, self.mixing, self.intercepts)
 
     def to_state(self) -> dict[str, Any]:
-        outputs, (states, terms) = len(self.intercepts), self.factors.shape
-        by_output = self.factors.reshape(states, outputs, terms // outputs).swapaxes(0, 1)
         return {
-            "knots": [np.asarray(knots).tolist() for knots in self.spaces.knots],
-            "mass": self.mass.tolist(),
-            "coefficients": by_output.tolist(),
-            "intercepts": self.intercepts.tolist(),
+            "knots": [np.asarray(knots, float) for knots in self.spaces.knots],
+            "mass": self.mass,
+            # A term at a time, so that the ones of its unused columns form runs, which pack well.
+            "factors": self.factors.T,
+            "mixing": self.mixing,
+            "intercepts": self.intercepts,
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any], columns: list[Column], outputs: int) -> "Expansion":
         """Raises ValueError unless the parts fit together: the kernels check no bounds."""
         knots = [np.array(entry, float) for entry in state["knots"]]
+        if len(knots) != len(columns):
+            raise ValueError("the knots do not fit the columns")
         for column, entry in zip(columns, knots, strict=True):
             needs_knots = column.varies and column.categories is None
             if entry.ndim != 1 or bool(len(entry)) != needs_knots or (np.diff(entry) < 0).any():
                 raise ValueError(f"the knots of {column.name!r} do not fit it")
-        spaces = Spaces(columns, knots)
-        mass, coefficients, intercepts = (
-            np.array(state[key], float) for key in ("mass", "coefficients", "intercepts")
+        spaces, terms = Spaces(columns, knots), len(state["mixing"])
+
+        def read(name: str, *shape: int) -> np.ndarray:
+            array = np.asarray(state[name], float)
+            # An empty list does not tell its shape.
+            if array.shape != shape and (array.size or all(shape)):
+                raise ValueError(f"the shape of its {name!r} does not fit the columns and classes")
+            return array.reshape(shape)
+
+        expansion = cls(
+            spaces,
+            read("mass", spaces.n_states),
+            np.ascontiguousarray(read("factors", terms, spaces.n_states).T),
+            read("mixing", terms, outputs),
+            read("intercepts", outputs),
         )
-        if not spaces.n_states:
-            coefficients = coefficients.reshape(outputs, 0, 0)
-        shapes = (mass.shape, coefficients.shape[:-1], intercepts.shape)
-        if shapes != ((spaces.n_states,), (outputs, spaces.n_states), (outputs,)):
-            raise ValueError("the coefficients do not fit the columns and classes")
-        if not all(np.isfinite(part).all() for part in (*knots, mass, coefficients, intercepts)):
-            raise ValueError("a coefficient is not a finite number")
-        return cls.per_output(spaces, mass, coefficients, intercepts)
+        if len(spaces):
+            if not np.allclose(spaces.sums(expansion.mass), 1, atol=1e-3):
+                raise ValueError("the 'mass' of a column does not add up to 1")
+            with np.errstate(over="ignore", invalid="ignore"):
+                if not np.isfinite(expansion.means().prod(axis=0) @ expansion.mixing).all():
+                    raise ValueError("its factors are too large to multiply")
+        return expansion
 
 
 def own_terms(coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

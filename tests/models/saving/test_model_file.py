@@ -8,7 +8,7 @@ import pytest
 
 from sumsep_cli import AdditiveClassifier, SumSepClassifier, SumSepClassifierCV
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.saving.model_file import load_model, save_model
+from sumsep_cli.models.saving.model_file import read_model, save_model
 
 FORMAT_1 = Path(__file__).with_name("fixtures") / "format-1"
 _rng = np.random.default_rng(0)
@@ -24,7 +24,7 @@ LABELS = np.where(TABLE["colour"] == "red", 7, np.where(TABLE["size"] > 0, -1, 2
 
 @pytest.fixture
 def saved(tmp_path):
-    save_model(SumSepClassifier(random_state=0).fit(TABLE, LABELS), tmp_path / "model.json")
+    save_model(SumSepClassifier(rank=2, random_state=0).fit(TABLE, LABELS), tmp_path / "model.json")
     return tmp_path / "model.json"
 
 
@@ -40,7 +40,7 @@ def saved(tmp_path):
 def test_a_saved_model_predicts_identically(model, columns, tmp_path):
     model.fit(TABLE[columns], LABELS)
     save_model(model, tmp_path / "model.json", {"target": "kind"})
-    loaded, extra = load_model(tmp_path / "model.json")
+    loaded, extra = read_model(tmp_path / "model.json")
     np.testing.assert_array_equal(loaded.decision_function(TABLE), model.decision_function(TABLE))
     assert loaded.predict(TABLE).tolist() == model.predict(TABLE).tolist()
     assert (extra, loaded.class_weight) == ({"target": "kind"}, model.class_weight)
@@ -48,7 +48,7 @@ def test_a_saved_model_predicts_identically(model, columns, tmp_path):
 
 @pytest.mark.parametrize("name", ["sumsep", "auto", "additive"])
 def test_files_of_format_1_still_open(name):
-    model, extra = load_model(FORMAT_1 / f"{name}.json")
+    model, extra = read_model(FORMAT_1 / f"{name}.json")
     scores = model.decision_function(pd.DataFrame(extra["rows"]))
     np.testing.assert_allclose(scores, extra["decisions"], rtol=1e-9)
 
@@ -56,13 +56,13 @@ def test_files_of_format_1_still_open(name):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (lambda d: d.update(version=2), "format 2"),
+        (lambda d: d.update(version=3), "format 3"),
         (lambda d: d.update(format="other"), "not a sumsep model"),
         (lambda d: d.update(estimator="load_dataset"), "no estimator"),
         (lambda d: d.pop("classes"), "'classes' is missing"),
-        (lambda d: d["state"]["coefficients"][0].pop(), "damaged"),
+        (lambda d: d["state"]["factors"][0].pop(), "damaged"),
         (lambda d: d["state"]["knots"][0].reverse(), "knots of 'size'"),
-        (lambda d: d["columns"][1]["categories"].append("new"), "do not fit"),
+        (lambda d: d["columns"][1]["categories"].append("new"), "not fit"),
         (lambda d: d["state"].update(intercepts=[0, 0, None]), "finite"),
     ],
 )
@@ -71,14 +71,14 @@ def test_a_damaged_foreign_or_newer_file_is_refused(saved, damage, cause):
     damage(document)
     saved.write_text(json.dumps(document))
     with pytest.raises(InputError, match=cause):
-        load_model(saved)
+        read_model(saved)
     assert json.loads(saved.read_text()) == document
 
 
 def test_a_truncated_file_is_refused(saved):
     saved.write_bytes(saved.read_bytes()[:500])
     with pytest.raises(InputError, match="cut short"):
-        load_model(saved)
+        read_model(saved)
 
 
 def test_a_failed_save_leaves_the_old_model(saved, monkeypatch):

@@ -1,0 +1,81 @@
+"""What a model file must satisfy before any kernel sees it: the kernels check no bounds.
+
+Each check raises ValueError with the cause. An estimator checks the shapes of its own state.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from sumsep_cli.models.inputs.columns import Column
+
+_DATE_PARTS = ("weekday", "month", "hour")
+_IN_COLUMN_UNITS = (-1e301, 1e301)  # a little more than a table may hold
+_COEFFICIENT = (-1e100, 1e100)
+_SHARE = (-1e-6, 1 + 1e-6)
+_LIMITS = {
+    "mass": _SHARE,
+    "occupancy": _SHARE,
+    "knots": _IN_COLUMN_UNITS,
+    "means": _IN_COLUMN_UNITS,
+    "projector_means": _IN_COLUMN_UNITS,
+    "projector_spreads": (np.finfo(float).smallest_subnormal, _IN_COLUMN_UNITS[1]),
+}
+
+
+def checked_columns(entries: Any) -> list[Column]:
+    try:
+        columns = TypeAdapter(list[Column]).validate_python(entries)
+    except ValidationError as error:
+        place = " ".join(map(str, error.errors()[0]["loc"]))
+        raise ValueError(f"the entry 'columns {place}' is not valid") from None
+    inputs = [column for column in columns if column.source is None]
+    if not inputs or columns[: len(inputs)] != inputs:
+        raise ValueError("its columns must begin with the inputs")
+    _refuse_repeats("column", (column.name for column in inputs))
+    for column in columns:
+        _refuse_repeats("category", column.categories or ())
+        if not _is_consistent(column, inputs):
+            raise ValueError(f"the description of the column {column.name!r} contradicts itself")
+    return columns
+
+
+def _is_consistent(column: Column, inputs: list[Column]) -> bool:
+    if column.categories is not None:
+        return column.low == column.high and column.date_part is None and column.source is None
+    if not _IN_COLUMN_UNITS[0] <= column.low <= column.high <= _IN_COLUMN_UNITS[1]:
+        return False
+    if column.source is None:
+        return column.date_part in (None, "time")
+    is_of_date = 0 <= column.source < len(inputs) and inputs[column.source].date_part == "time"
+    return is_of_date and column.date_part in _DATE_PARTS
+
+
+def checked_classes(labels: Any, label_type: str) -> np.ndarray:
+    if not isinstance(labels, list) or len(labels) < 2:
+        raise ValueError("it needs two classes or more")
+    kinds = {type(label) for label in labels}
+    if len(kinds) > 1 or not kinds <= {str, int, float, bool}:
+        raise ValueError("its classes are not all text or all numbers")
+    classes = np.array(labels, label_type)
+    if classes.dtype.kind not in "biufUOMm" or classes.ndim != 1 or (classes != classes).any():
+        raise ValueError(f"its classes cannot be of the type {label_type!r}")
+    _refuse_repeats("class", classes.tolist())
+    return classes
+
+
+def check_magnitudes(state: dict[str, Any]) -> None:
+    for name, value in state.items():
+        low, high = _LIMITS.get(name, _COEFFICIENT)
+        numbers = np.concatenate([[], *value]) if name == "knots" else np.asarray(value, float)
+        if numbers.size and not low <= numbers.min() <= numbers.max() <= high:
+            raise ValueError(f"its {name!r} must hold finite numbers from {low:g} to {high:g}")
+
+
+def _refuse_repeats(kind: str, names: Iterable[Any]) -> None:
+    for name, count in Counter(names).most_common(1):
+        if count > 1:
+            raise ValueError(f"it has the {kind} {name!r} twice")

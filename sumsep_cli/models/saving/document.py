@@ -1,0 +1,105 @@
+"""A fitted estimator as the JSON object of a model file, and back. See docs/shipping.md."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+import sumsep_cli
+from sumsep_cli.models.inputs.columns import Column
+from sumsep_cli.models.saving.checks import check_magnitudes, checked_classes, checked_columns
+from sumsep_cli.models.saving.values import from_json, to_json
+from sumsep_cli.models.separable.expansion import own_terms
+
+FORMAT = "sumsep-model"
+VERSION = 2
+_ESTIMATORS = ("SumSepClassifier", "SumSepClassifierCV", "AdditiveClassifier")
+_STORED_APART = ("classes_", "columns_", "n_features_in_", "feature_names_in_")
+
+
+def to_document(estimator: Any, extra: dict[str, Any]) -> dict[str, Any]:
+    # A user's subclass is saved as the classifier that it extends.
+    kind = next(base for base in type(estimator).__mro__ if _is_ours(base))
+    params = {name: getattr(estimator, name) for name in kind().get_params()}
+    if isinstance(params["random_state"], np.random.RandomState | np.random.Generator):
+        params["random_state"] = None
+    classes = estimator.classes_
+    # JSON has no dates or durations, so these are stored as NumPy counts them.
+    labels = classes.astype(np.int64) if classes.dtype.kind in "Mm" else classes
+    return {
+        "format": FORMAT,
+        "version": VERSION,
+        "estimator": kind.__name__,
+        "params": to_json(params),
+        "classes": to_json(labels.tolist()),
+        "class_type": _type_name(classes),
+        "named_columns": hasattr(estimator, "feature_names_in_"),
+        "columns": [_without_defaults(column) for column in estimator.columns_],
+        "fitted": _fitted_attributes(estimator),
+        "state": to_json(estimator._state()),
+        "extra": to_json(extra),
+    }
+
+
+def from_document(document: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """The estimator and the extra JSON. Damage raises one of Python's built-in errors."""
+    document = _from_format_1(document) if document["version"] == 1 else from_json(document)
+    if document["estimator"] not in _ESTIMATORS:
+        raise ValueError(f"{document['estimator']!r} is no estimator of sumsep")
+    estimator = getattr(sumsep_cli, document["estimator"])(**document["params"])
+    estimator.classes_ = checked_classes(document["classes"], document["class_type"])
+    estimator.columns_ = checked_columns(document["columns"])
+    names = [column.name for column in estimator.columns_ if column.source is None]
+    estimator.n_features_in_ = len(names)
+    if document["named_columns"]:
+        estimator.feature_names_in_ = np.array(names, object)
+    for name, value in document["fitted"].items():
+        if not _is_fitted_attribute(name) or hasattr(type(estimator), name):
+            raise ValueError(f"{name!r} is no fitted attribute")
+        setattr(estimator, name, value)
+    check_magnitudes(document["state"])
+    estimator._restore(document["state"])
+    return estimator, dict(document["extra"].items())
+
+
+def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
+    params, state = dict(document["params"]), dict(document["state"])
+    if isinstance(params.get("class_weight"), list):
+        params["class_weight"] = dict(params["class_weight"])
+    if "coefficients" in state:  # [output][state][term]: each output had terms of its own
+        coefficients = np.array(state.pop("coefficients"), float)
+        if not coefficients.size:
+            coefficients = coefficients.reshape(len(coefficients), 0, 0)
+        factors, mixing = own_terms(coefficients)
+        state |= {"factors": factors.T, "mixing": mixing}
+    class_type = _type_name(np.array(document["classes"]))
+    return document | {"params": params, "state": state, "class_type": class_type, "fitted": {}}
+
+
+def _is_ours(kind: type) -> bool:
+    return kind.__name__ in _ESTIMATORS and kind is getattr(sumsep_cli, kind.__name__)
+
+
+def _type_name(classes: np.ndarray) -> str:
+    return "str" if classes.dtype.kind == "U" else classes.dtype.name
+
+
+def _without_defaults(column: Column) -> dict[str, Any]:
+    defaults = Column._field_defaults
+    fields = column._asdict().items()
+    return to_json({k: value for k, value in fields if k not in defaults or value != defaults[k]})
+
+
+def _is_fitted_attribute(name: str) -> bool:
+    return name.endswith("_") and not name.startswith("_") and name not in _STORED_APART
+
+
+def _fitted_attributes(estimator: Any) -> dict[str, Any]:
+    """Those, such as `cv_error_`, that are plain values. Arrays and objects are the state."""
+    attributes = {}
+    for name, value in vars(estimator).items():
+        is_stored = _is_fitted_attribute(name) and not hasattr(type(estimator), name)
+        if is_stored and not isinstance(value, np.ndarray | tuple):
+            with suppress(TypeError):
+                attributes[name] = to_json(value)
+    return attributes
