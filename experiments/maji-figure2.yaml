@@ -18,6 +18,13 @@ parts:
     datasets:
       [raetsch/breast_cancer, raetsch/diabetis, raetsch/flare_solar, raetsch/german,
        raetsch/heart, raetsch/thyroid]
+  # The other sets, without the RBF SVM: the paper compares these two by cross-validation.
+  cv-large:
+    protocol: {kind: cv, repeats: 1, folds: 10}
+    datasets:
+      [raetsch/banana, raetsch/image, raetsch/ringnorm, raetsch/splice, raetsch/titanic,
+       raetsch/twonorm, raetsch/waveform]
+    methods: [linear-svm, additive]
 quick:
   splits: 2
   datasets: [raetsch/banana, raetsch/heart, raetsch/ringnorm, raetsch/thyroid]
