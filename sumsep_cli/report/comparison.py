@@ -17,7 +17,7 @@ from sumsep_cli.report.cells import (
     rank_cell,
     spread_notes,
 )
-from sumsep_cli.report.layout import Exhibit
+from sumsep_cli.report.exhibits import Exhibit
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import ABSENT, number, significant
 from sumsep_cli.report.significance import across_sets, per_set_tests, rankable_losses

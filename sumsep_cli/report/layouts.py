@@ -2,10 +2,10 @@
 
 from sumsep_cli.errors import unknown_name
 from sumsep_cli.report.comparison import comparison
+from sumsep_cli.report.exhibits import Layout
 from sumsep_cli.report.garcke.figure1 import factors, model_details
 from sumsep_cli.report.garcke.solvers import solvers
 from sumsep_cli.report.garcke.tables import procedures, variants
-from sumsep_cli.report.layout import Layout
 from sumsep_cli.report.maji import exhibits as maji
 from sumsep_cli.report.modern import modern
 

@@ -8,17 +8,19 @@ from urllib.parse import quote
 from sumsep_cli.bench.experiments.definition import PAPERS
 from sumsep_cli.bench.experiments.result import Result, read_result, result_folders
 from sumsep_cli.files import write_atomically
+from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.garcke.claims import claims
-from sumsep_cli.report.layout import Exhibit, Picture
 from sumsep_cli.report.layouts import find_layout
 from sumsep_cli.report.render import text
 from sumsep_cli.report.render.figures import figure_bytes
 from sumsep_cli.report.render.page import page, without_images
 from sumsep_cli.report.render.table import Table, to_csv, to_latex, to_markdown
 
-PAGE, CLAIMS = "report.html", "claims.md"
+PAGE, CLAIMS, README = "report.html", "claims.md", "README.md"
 TABLE_FILES = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
 PICTURE_FILES = ("png", "pdf")
+# Only the pages of the first release lack this tag.
+GENERATOR_TAG = '<meta name="generator" content="sumsep">'
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,13 @@ class Report:
     def names(self) -> list[str]:
         return [result.name for result in self.results]
 
+    @property
+    def from_older_version(self) -> bool:
+        """Whether the first release wrote the files, whose tables had other columns and rules."""
+        path = self.root / PAGE
+        html = path.read_text("utf-8", "replace") if path.is_file() else ""
+        return "<title>sumsep report</title>" in html and GENERATOR_TAG not in html
+
     def locations(self, names: Collection[str]) -> str:
         folders = ", ".join(str(folder) for folder, _ in self._folders(names))
         return f"Tables and figures are in {folders}.\nThe page is {self.root / PAGE}."
@@ -55,7 +64,7 @@ class Report:
         """The contents of the claims and of the named results' tables."""
         files = {self.root / CLAIMS: _markdown(self.claims)} if self.claims else {}
         for folder, exhibits in self._folders(names):
-            files[folder / "README.md"] = _markdown(exhibits)
+            files[folder / README] = _markdown(exhibits)
             for table in (exhibit for exhibit in exhibits if isinstance(exhibit, Table)):
                 for suffix, form in TABLE_FILES.items():
                     files[folder / f"{table.name}.{suffix}"] = form(table)
@@ -84,13 +93,20 @@ class Report:
             _remove_outdated(folder, files)
 
     def mismatches(self, names: Collection[str]) -> list[str]:
-        """The files that differ from what the runs give. Pixels vary, so only text counts."""
+        """The files that differ from what the runs give. Pixels vary, so only text counts.
+
+        The Markdown pages and their pictures must exist. The rest need not be committed, and is
+        compared where it is found.
+        """
+        if self.from_older_version:
+            return []
         expected = self.texts(names)
-        expected[self.root / PAGE] = page(self.sections, self.claims, images=False)
+        if (self.root / PAGE).is_file():
+            expected[self.root / PAGE] = page(self.sections, self.claims, images=False)
         problems = [
             f"{path} is missing"
             for path in [*expected, *self.pictures(names)]
-            if not path.is_file()
+            if (path.name in (README, CLAIMS) or path.suffix == ".png") and not path.is_file()
         ]
         return problems + [
             f"{path} does not follow from the runs"

@@ -8,7 +8,7 @@ from sumsep_cli.bench.analysis.summary import as_loss
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import p_cell
-from sumsep_cli.report.layout import Exhibit, Picture
+from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.rank_diagram import rank_diagram
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import number

@@ -1,18 +1,51 @@
 """The papers' figures, and whether a figure of ours matches them."""
 
-from dataclasses import dataclass
+import math
+import re
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 import yaml
 
+from sumsep_cli.bench.analysis.summary import Summary
 from sumsep_cli.files import shipped_folder
 
 VERDICTS = ("worse", "matches", "better")  # ascending
 NARROWEST_MARGIN, WIDEST_MARGIN = 0.5, 2.0
-WHOLE_PERCENT_MARGIN = 2.5
+WIDEST_MAJI_MARGIN = 2.5
 MAJI_SOLVERS = {"additive": "pegasos", "additive-pegasos": "pegasos", "additive-exact": "exact"}
 MAJI_BANANA = {"linear-svm": "linear", "svm": "rbf", "rand1-6": "six_projections"}
+MEYER_NAMES = {"rforest": "rForst"}  # where the paper's name for a baseline is not ours
+
+GARCKE, MEYER = "Garcke's Tables 1 to 3", "Baselines that Garcke quotes"
+MAJI_FIGURE1, MAJI_FIGURE3 = "Maji's Figure 1", "Maji's Figure 3"
+
+
+@dataclass(frozen=True)
+class PaperProtocol:
+    """The runs that may be held against a published figure."""
+
+    design: str  # a pattern for the start of a protocol's description
+    runs: int
+    # Set where the paper prints no sd: the number of runs behind its figure.
+    published_runs: int | None = None
+
+    def admits(self, protocol: str, runs: int) -> bool:
+        """Any seed will do, and either scaling; every other flag makes another protocol."""
+        pattern = rf"{self.design}(, first \d+)?, seed \d+(, scale all)?"
+        return runs == self.runs and bool(re.fullmatch(pattern, protocol))
+
+
+_TEN_BY_TEN = PaperProtocol("10×10-fold cross-validation", 100)
+_RAETSCH_SPLITS = "(random|official) splits"
+PROTOCOLS = {
+    GARCKE: _TEN_BY_TEN,
+    MEYER: _TEN_BY_TEN,
+    MAJI_FIGURE1: PaperProtocol(_RAETSCH_SPLITS, 5, published_runs=5),
+    # The figure shows one fitted model, and does not say on which of Rätsch's 100 splits.
+    MAJI_FIGURE3: PaperProtocol(_RAETSCH_SPLITS, 100, published_runs=1),
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +54,7 @@ class Published:
 
     mean: float
     margin: float
+    source: str  # a key of PROTOCOLS
     sd: float | None = None
     median: float | None = None
     iqr: float | None = None
@@ -39,6 +73,22 @@ class Published:
         return "better" if difference < 0 else "worse"
 
 
+@dataclass(frozen=True)
+class JudgedCell:
+    """Our runs beside the published figure, under the paper's protocol."""
+
+    own: Summary
+    paper: Published
+
+    @property
+    def difference(self) -> float:
+        return self.paper.difference(self.own.mean)
+
+    @property
+    def verdict(self) -> str:
+        return self.paper.verdict(self.own.mean)
+
+
 @cache
 def figures() -> dict[str, dict[str, Any]]:
     """The contents of experiments/published.yaml: source, then data set."""
@@ -47,16 +97,34 @@ def figures() -> dict[str, dict[str, Any]]:
 
 
 def published(dataset: str, method: str) -> Published | None:
-    """What the papers report for a method of ours on a set, given by its full name."""
+    """What the papers report for a method of ours on a set, given by its full name.
+
+    For Maji's figures the margin is only an upper limit, which `judge` narrows.
+    """
     if cell := figures()["garcke"].get(dataset, {}).get(method):
         margin = min(max(2 * cell["sd"], NARROWEST_MARGIN), WIDEST_MARGIN)
-        return Published(margin=margin, **cell)
+        return Published(margin=margin, source=GARCKE, **cell)
     best = figures()["best_other"].get(dataset, {})
-    if method == "svm" and best.get("mean_by") == "svm":
-        # No sd is printed for it, so the strictest margin applies.
-        return Published(best["mean"], NARROWEST_MARGIN, median=best["median"], iqr=best["iqr"])
+    if best.get("mean_by") == MEYER_NAMES.get(method, method):
+        # No sd is printed for it, so the strictest margin applies. A median that several methods
+        # share may not be this one's.
+        named = best["median_by"] == best["mean_by"]
+        spread = {"median": best["median"], "iqr": best["iqr"]} if named else {}
+        return Published(best["mean"], NARROWEST_MARGIN, MEYER, **spread)
     if method in MAJI_SOLVERS and (row := figures()["maji_figure1"].get(dataset)):
-        return Published(row[MAJI_SOLVERS[method]], WHOLE_PERCENT_MARGIN)
+        return Published(row[MAJI_SOLVERS[method]], WIDEST_MAJI_MARGIN, MAJI_FIGURE1)
     if method in MAJI_BANANA and (row := figures()["maji_figure3"].get(dataset)):
-        return Published(row[MAJI_BANANA[method]], WHOLE_PERCENT_MARGIN)
+        return Published(row[MAJI_BANANA[method]], WIDEST_MAJI_MARGIN, MAJI_FIGURE3)
     return None
+
+
+def judge(own: Summary, protocol: str) -> JudgedCell | None:
+    """None if no paper reports the cell, or if `protocol` describes other runs than the paper's."""
+    paper = published(own.dataset, own.method)
+    if paper is None or not PROTOCOLS[paper.source].admits(protocol, own.runs):
+        return None
+    if (their_runs := PROTOCOLS[paper.source].published_runs) and not own.failed:
+        rounding = 0.5 if isinstance(paper.mean, int) else 0.05
+        standard_error = own.sd * math.sqrt(1 / own.runs + 1 / their_runs)
+        paper = replace(paper, margin=min(round(rounding + 2 * standard_error, 2), paper.margin))
+    return JudgedCell(own, paper)

@@ -1,4 +1,4 @@
-"""verdicts.json: the verdict that each published cell has reached, and must keep.
+"""A result's verdicts, and verdicts.json: the best that each cell has reached, and must keep.
 
 New runs replace the tables, so without this file a cell could get worse unnoticed.
 """
@@ -8,12 +8,29 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from sumsep_cli.bench.analysis.published import VERDICTS
+from sumsep_cli.bench.analysis.published import VERDICTS, JudgedCell, judge
+from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import write_atomically
 
 FILE_NAME = "verdicts.json"
 Verdicts = dict[tuple[str, str], str]  # by data set and method
+
+
+def judged_cells(result: Result) -> dict[tuple[str, str], JudgedCell]:
+    """By data set and method, the cells that a paper reports and that follow its protocol."""
+    cells: dict[tuple[str, str], JudgedCell] = {}
+    for name in result.parts if result.judged else []:
+        part = result.part(name)
+        protocols = {block.dataset: block.protocol for block in part.blocks}
+        for key, own in part.summaries().items():
+            if cell := judge(own, protocols[own.dataset]):
+                cells.setdefault(key, cell)
+    return cells
+
+
+def verdicts_of(result: Result) -> Verdicts:
+    return {key: cell.verdict for key, cell in judged_cells(result).items()}
 
 
 def read_verdicts(folder: Path) -> Verdicts:

@@ -11,7 +11,7 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.explain.effects import term_factors
 from sumsep_cli.report.comparison import summary_table
-from sumsep_cli.report.layout import Exhibit, Picture
+from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 
 SQUARE = np.linspace(0, 1, 321)

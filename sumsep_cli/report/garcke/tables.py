@@ -15,7 +15,7 @@ from sumsep_cli.report.cells import (
     spread_notes,
 )
 from sumsep_cli.report.comparison import metric_table, renamed
-from sumsep_cli.report.layout import Exhibit
+from sumsep_cli.report.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number, with_spread
 from sumsep_cli.report.significance import across_sets

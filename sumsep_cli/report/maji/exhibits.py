@@ -1,6 +1,6 @@
 """The layouts of Maji's four figures."""
 
-from sumsep_cli.report.layout import Layout
+from sumsep_cli.report.exhibits import Layout
 from sumsep_cli.report.maji.figure1 import solvers, training_times
 from sumsep_cli.report.maji.figure2 import comparison
 from sumsep_cli.report.maji.figure3 import direction_details, directions

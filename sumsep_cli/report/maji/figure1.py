@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sumsep_cli.bench.analysis.published import WHOLE_PERCENT_MARGIN, figures, published
+from sumsep_cli.bench.analysis.published import WIDEST_MAJI_MARGIN, figures, published
 from sumsep_cli.bench.experiments.plan import Refit
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, spread_notes
-from sumsep_cli.report.layout import Exhibit
+from sumsep_cli.report.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number, significant
 
@@ -61,7 +61,7 @@ def _errors(result: Result) -> Table:
             table.add(label(dataset), solver, str(own.runs), mean_cell(own), *compared, *beside)
     table.notes += spread_notes(main.values())
     table.notes.append(
-        f"The paper prints whole percents; a mean matches within {WHOLE_PERCENT_MARGIN} points. "
+        f"The paper prints whole percents; a mean matches within {WIDEST_MAJI_MARGIN} points. "
         "The last two columns carry the same series of splits further, and decide no verdict."
     )
     return table

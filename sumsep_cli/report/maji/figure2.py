@@ -10,7 +10,7 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell
 from sumsep_cli.report.comparison import renamed, summary_table
-from sumsep_cli.report.layout import Exhibit, Picture
+from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.maji.claims import against_linear, claims, share_closed
 from sumsep_cli.report.maji.methods import (
     ADDITIVE,

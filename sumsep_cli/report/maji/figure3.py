@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sumsep_cli.bench.analysis.published import WHOLE_PERCENT_MARGIN, Published, figures
+from sumsep_cli.bench.analysis.published import WIDEST_MAJI_MARGIN, Published, figures
 from sumsep_cli.bench.experiments.plan import Refit
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.explain.effects import feature_effects
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, median_cell, spread_notes
-from sumsep_cli.report.layout import Exhibit, Picture
+from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.maji.methods import LINEAR, RBF
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 from sumsep_cli.report.render.table import Table
@@ -77,7 +77,7 @@ def _errors(result: Result) -> Table:
             continue
         cells = [method, str(own.runs), mean_cell(own), median_cell(own)]
         if theirs := paper.get(PUBLISHED_AS.get(method)):
-            cell = Published(theirs, WHOLE_PERCENT_MARGIN)
+            cell = Published(theirs, WIDEST_MAJI_MARGIN, "")
             difference = number(cell.difference(own.mean), signed=True)
             cells += [f"{theirs:g}", difference, cell.verdict(own.mean)]
         table.add(*cells)
@@ -85,7 +85,7 @@ def _errors(result: Result) -> Table:
     table.notes.append(
         "Each run draws its own directions. Lambda, and for additive-rand1 the number of "
         f"directions, are selected on the holdout. "
-        f"A mean matches within {WHOLE_PERCENT_MARGIN} points."
+        f"A mean matches within {WIDEST_MAJI_MARGIN} points."
     )
     return table
 

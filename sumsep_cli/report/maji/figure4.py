@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell
-from sumsep_cli.report.layout import Exhibit, Picture
+from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.maji.claims import SCHEME_RULE, scheme_contest
 from sumsep_cli.report.maji.methods import (
     CAPTIONS,

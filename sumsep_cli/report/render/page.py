@@ -11,7 +11,7 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report import diagnostics
 from sumsep_cli.report.cells import mean_cell
-from sumsep_cli.report.layout import Exhibit, Picture
+from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import number
 

@@ -11,7 +11,7 @@ from sumsep_cli.bench.experiments.plan import Refit, make_plan
 from sumsep_cli.bench.experiments.result import Block, Result
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.report.layout import Picture
+from sumsep_cli.report.exhibits import Picture
 from sumsep_cli.report.maji.claims import claims, scheme_contest
 from sumsep_cli.report.maji.exhibits import LAYOUTS
 from sumsep_cli.report.maji.figure3 import decision_values

@@ -1,0 +1,97 @@
+"""What three figures need of fitted models, as JSON values.
+
+It is stored with the runs as `Result.details`, so that reporting needs no data and fits nothing.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from sumsep_cli.bench.experiments.plan import Plan, Refit
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.errors import InputError, UnavailableError
+from sumsep_cli.models.explain.effects import feature_effects, term_factors
+from sumsep_cli.report.maji.figure3 import DRAWN
+
+
+def with_details(plan: Plan, result: Result) -> Result:
+    """The result with the details that its layout draws, if it needs any."""
+    if result.layout not in DETAILS:
+        return result
+    try:
+        return replace(result, details=DETAILS[result.layout](Refit(plan, result)))
+    except UnavailableError:  # the layout shows the set as unavailable, or as failed
+        return result
+
+
+def factor_details(refit: Refit) -> dict[str, Any]:
+    """The factors and the training points of the experiment's first run."""
+    estimator, split = refit(refit.result.datasets[0], refit.result.methods[0])
+    is_planar = split.X_train.shape[1] == 2 and len(set(split.y_train)) == 2
+    if not is_planar or not hasattr(estimator, "expansion_"):
+        raise InputError(
+            "The layout `factors` draws the model sumsep on a set of two features and two classes. "
+            "Put such a method and set first, or remove `layout`."
+        )
+    return {
+        "factors": [
+            {"knots": np.round(knots, 6).tolist(), "values": np.round(values.T, 5).tolist()}
+            for knots, values in term_factors(estimator)
+        ],
+        "points": np.round(np.asarray(split.X_train).T, 4).tolist(),
+        "classes": split.y_train.tolist(),
+    }
+
+
+def training_times(refit: Refit) -> dict[str, Any]:
+    """Seconds of the final fits alone, summed over the splits. A run's time includes selection."""
+    seconds: dict[str, Any] = {}
+    with threadpool_limits(1):
+        for (dataset, method), summary in refit.result.part("main").summaries().items():
+            if not summary.failed:
+                fits = (refit(dataset, method, int(split)) for split in summary.splits)
+                total = sum(_seconds(estimator, s.X_train, s.y_train) for estimator, s in fits)
+                seconds.setdefault(dataset, {})[method] = round(total, 5)
+    return seconds
+
+
+def _seconds(estimator: Any, X: np.ndarray, y: np.ndarray) -> float:
+    started = time.thread_time()
+    estimator.fit(X, y)
+    return time.thread_time() - started
+
+
+def direction_details(refit: Refit) -> dict[str, Any]:
+    """The first run's model, and its training points in standardised units."""
+    estimator, split = refit(refit.result.datasets[0], DRAWN)
+    projector = getattr(estimator, "projector_", None)
+    if projector is None or projector.directions.shape != (6, 2) or len(estimator.classes_) != 2:
+        raise InputError(
+            "The layout `maji-directions` needs two features, two classes and six directions."
+        )
+    points = (np.asarray(split.X_train) - projector.means) / projector.spreads
+    return {
+        "intercept": round(float(estimator.intercept_[0]), 5),
+        "functions": [
+            {
+                "direction": np.round(direction, 5).tolist(),
+                "knots": np.round(effect.positions, 5).tolist(),
+                "values": np.round(effect.values[:, 0], 5).tolist(),
+            }
+            for direction, effect in zip(
+                projector.directions, feature_effects(estimator), strict=False
+            )
+        ],
+        "points": [np.round(points[split.y_train == code].T, 2).tolist() for code in (0, 1)],
+    }
+
+
+DETAILS: dict[str, Callable[[Refit], dict[str, Any]]] = {
+    "factors": factor_details,
+    "maji-solvers": training_times,
+    "maji-directions": direction_details,
+}
