@@ -15,12 +15,21 @@ from sumsep_cli.errors import InputError, UnavailableError
 @click.command()
 @click.argument("experiments", metavar="[NAME|FILE.yaml]...", nargs=-1)
 @click.option("--quick", is_flag=True, help="A small version, labelled and kept in OUT/quick.")
+@click.option(
+    "--only",
+    multiple=True,
+    metavar="METHOD|DATASET",
+    help="Repeatable: make only these cells and those that OUT lacks, and keep its other runs.",
+)
+@click.option("--without-data", is_flag=True, help="Do not copy your data files into the results.")
 @worker_options
 @out_option
 @format_option
 def command(
     experiments: tuple[str, ...],
     quick: bool,
+    only: tuple[str, ...],
+    without_data: bool,
     jobs: int | None,
     scheduler: str | None,
     fresh: bool,
@@ -38,13 +47,14 @@ def command(
     Runs that are already stored are not made again.
     """
     from sumsep_cli.bench.experiments.definition import PAPERS, QUICK_FOLDER, load_experiment
+    from sumsep_cli.bench.experiments.partial import check_names
     from sumsep_cli.bench.experiments.plan import make_plan
     from sumsep_cli.bench.running.runner import run_missing
     from sumsep_cli.bench.running.store import Store
     from sumsep_cli.report.layouts import find_layout
     from sumsep_cli.report.publish import Report
     from sumsep_cli.report.render.text import plain
-    from sumsep_cli.workflows.reproduce import reproduce
+    from sumsep_cli.workflows.reproduce import ReproduceOptions, reproduce
 
     chosen = [load_experiment(name) for name in dict.fromkeys(experiments or PAPERS)]
     names = [experiment.name for experiment in chosen]
@@ -53,23 +63,19 @@ def command(
     for experiment in chosen:
         find_layout(experiment.definition.layout)
     plans = [make_plan(experiment, quick) for experiment in chosen]
+    check_names(only, plans)
     for text in dict.fromkeys(text for plan in plans for text in plan.notes):
         note(text)
 
     root = out / QUICK_FOLDER if quick else out
-    command_line = shlex.join(["sumsep", *sys.argv[1:]])
+    options = ReproduceOptions(shlex.join(["sumsep", *sys.argv[1:]]), only, not without_data)
     with Store(out) as store:
         for name, plan in zip(names, plans, strict=True):
             note(f"Running {name}.")
             with progress_bar(name) as progress:
                 run = partial(run_missing, store=store, jobs=jobs, scheduler=scheduler, fresh=fresh)
-                reproduce(
-                    plan,
-                    store,
-                    partial(run, progress=progress, note=note),
-                    root / name,
-                    command_line,
-                )
+                run = partial(run, progress=progress, note=note)
+                reproduce(plan, store, run, root / name, options, note)
 
     report = Report.read(root)
     report.write(names)

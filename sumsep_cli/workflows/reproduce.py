@@ -1,35 +1,76 @@
 """Running one planned experiment and keeping its result."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from sumsep_cli.bench.experiments.plan import Plan, Refit
-from sumsep_cli.bench.experiments.provenance import provenance
-from sumsep_cli.bench.experiments.result import write_result
+from sumsep_cli.bench.experiments.inputs import is_copy, read_inputs, write_inputs
+from sumsep_cli.bench.experiments.partial import cells_to_keep, with_kept_cells
+from sumsep_cli.bench.experiments.plan import ExperimentPlan, Refit
+from sumsep_cli.bench.experiments.provenance import git_state, provenance
+from sumsep_cli.bench.experiments.result import DESCRIPTION_FILE, Result, read_result, write_result
 from sumsep_cli.bench.experiments.verdicts import raise_verdicts
 from sumsep_cli.bench.running.runner import Pair
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.errors import UnavailableError
+from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.report.layouts import find_layout
 
 
+@dataclass(frozen=True)
+class ReproduceOptions:
+    command: str  # as typed, for the provenance
+    only: Collection[str] = ()  # methods and data sets to make again; all if empty
+    with_data: bool = True  # whether a user's data files are copied into the results
+
+
 def reproduce(
-    plan: Plan, store: Store, run: Callable[[list[Pair]], int], folder: Path, command: str
+    plan: ExperimentPlan,
+    store: Store,
+    run: Callable[[list[Pair]], int],
+    folder: Path,
+    options: ReproduceOptions,
+    note: Callable[[str], object],
 ) -> None:
     """Have `run` fill the store, then write the runs and their description to `folder`."""
     started = time.monotonic()
-    computed = run(list(plan.pairs.values()))
-    layout = find_layout(plan.experiment.definition.layout)
-    source = plan.experiment.source_from(folder)
-    result = replace(plan.collect(store), source=source, judged=layout.judged)
+    experiment = plan.experiment
+    # Both before the runs, during which the user may edit or commit.
+    git = git_state(experiment.path, ignoring=store.path.parent)
+    inputs = read_inputs(plan, options.with_data, note)
+
+    before = _earlier_result(folder, needed=bool(options.only))
+    kept = cells_to_keep(plan, before, options.only, note) if before and options.only else set()
+    computed = run([pair for cell, pair in plan.pairs.items() if cell not in kept])
+    result = plan.collect(store, without=kept)
+    if before:
+        result = with_kept_cells(result, before, kept)
+
+    layout = find_layout(experiment.definition.layout)
+    result = replace(result, source=experiment.source_from(folder), judged=layout.judged)
     if layout.details:
         with suppress(UnavailableError):  # the layout shows the set as unavailable, or as failed
             result = replace(result, details=layout.details(Refit(plan, result)))
     seeds = sorted({splits.protocol.seed for splits, _ in plan.pairs.values()})
-    origin = provenance(command, seeds, time.monotonic() - started, computed)
-    write_result(replace(result, provenance=origin), folder)
+    origin = provenance(options.command, seeds, time.monotonic() - started, computed)
+    copies = before.inputs if before else []
+    if not is_copy(experiment.path, folder):
+        write_inputs(folder, inputs, copies)
+        copies = list(inputs)
+    write_result(
+        replace(result, provenance=origin | git | result.provenance, inputs=copies), folder
+    )
     if not plan.quick:
         raise_verdicts(folder, result.verdicts())
+
+
+def _earlier_result(folder: Path, needed: bool) -> Result | None:
+    if not (folder / DESCRIPTION_FILE).exists():
+        return None
+    try:
+        return read_result(folder)
+    except InputError:
+        if needed:
+            raise
+        return None

@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -109,3 +111,78 @@ def test_the_manuals_example_runs(pytestconfig):
     done = CliRunner().invoke(main, ["reproduce", "bayes.yaml", "--jobs", "1"])
     assert done.exit_code == 0, done.output
     assert "sumsep-ll-product-rank=2" in Path("results/bayes/bayes-shared.tex").read_text()
+
+
+def described():
+    return json.loads(Path("results/trial/experiment.json").read_text())
+
+
+def test_only_makes_the_named_and_the_lacking_cells_and_says_where_the_rest_are_from():
+    reproduce("[liver, circle, cancer]", "[lda, qda]")
+    first, before = provenance(), Path("results/trial/runs.csv").read_text().splitlines()
+    Path("results/runs.sqlite").unlink()
+    done = reproduce("[liver, circle, cancer]", "[lda, qda, nn]", "--only=qda", "--only=circle")
+    assert done.exit_code == 0, done.output
+    assert provenance()["runs_computed"] == 3 * 7
+    assert provenance()["runs_kept"].startswith("6 in 2 cells, made by")
+    assert "Also making nn on meyer/liver" in done.stderr
+    after = Path("results/trial/runs.csv").read_text().splitlines()
+    assert after[:4] == before[:4] and len(after) == 1 + 27
+
+    second = provenance()
+    reproduce("[liver, circle, cancer]", "[lda, qda, nn]", "--only=cancer")
+    assert [one["runs_computed"] for one in described()["earlier"]] == [18, 21]
+    assert (
+        described()["earlier"][0] == first and described()["earlier"][1]["date"] == second["date"]
+    )
+    assert [cell["kept_from"] for cell in described()["cells"]] == [0, *[1] * 5, *[None] * 3]
+
+
+def test_only_keeps_no_cell_whose_grid_has_changed_and_refuses_an_unknown_name():
+    reproduce("[liver]", "[lda, qda]")
+    done = reproduce(
+        "[liver]", "[lda, {model: qda, name: qda, grid: {ridge: [1, 2]}}]", "--only=lda"
+    )
+    assert "Also making qda on meyer/liver: the grid of ridge was" in done.stderr
+    assert "runs_kept" not in provenance()
+    assert "Did you mean 'lda'" in reproduce("[liver]", "[lda]", "--only=ldaa").stderr
+
+
+def test_the_results_alone_rebuild_a_study():
+    for folder in ("study/code", "data"):
+        Path(folder).mkdir(parents=True)
+    Path("study/code/fussy.py").write_text("from fussy_base import Picky\n")
+    Path("study/code/fussy_base.py").write_text(PICKY)
+    X, y = load_dataset("liver")
+    X.assign(kind=y).to_csv("data/table.csv", index=False)
+    study = "[{name: ../data/table.csv, target: kind}]", "['code/fussy.py:Picky']"
+    assert "a copy of ../data/table.csv" in reproduce(*study, file="study/trial.yaml").stderr
+    errors = read_result(Path("results/trial")).runs["error"]
+    shutil.copytree("results/trial", "sent/trial")
+    reproduce(*study, "--without-data", file="study/trial.yaml")
+    assert not list(Path("results").rglob("table.csv"))
+
+    for folder in ("study", "data", "results"):
+        shutil.rmtree(folder)
+    again = ["reproduce", "sent/trial/inputs/study/trial.yaml", "--jobs", "1"]
+    assert CliRunner().invoke(main, again).exit_code == 0
+    assert read_result(Path("results/trial")).runs["error"].equals(errors)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_provenance_has_the_commit_and_whether_the_study_differs_from_it():
+    def git(line):
+        return subprocess.check_output(["git", *line.split()], text=True).strip()
+
+    git("init -q")
+    reproduce("[liver]", "[lda]")
+    assert "git_commit" not in provenance()
+    git("add trial.yaml")
+    git("-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false commit -qm first")
+    reproduce("[liver]", "[lda]")
+    assert (provenance()["git_commit"], provenance()["git_changes"]) == (
+        git("rev-parse HEAD"),
+        False,
+    )
+    reproduce("[liver]", "[qda]")
+    assert provenance()["git_changes"] is True

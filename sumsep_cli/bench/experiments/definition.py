@@ -111,12 +111,25 @@ class Experiment:
     source: str  # a shipped experiment's name, or a file
     folder: Path  # where the data files and modules that it names are
     definition: Definition
+    text: bytes  # of its file
+
+    @property
+    def shipped(self) -> bool:
+        return self.source in shipped_experiments()
+
+    @property
+    def path(self) -> Path:
+        return shipped_experiments().get(self.source, Path(self.source))
 
     def source_from(self, folder: Path) -> str:
         """What `load_experiment` finds it by from `folder`, even if both are moved together."""
-        if self.source in shipped_experiments():
+        if self.shipped:
             return self.source
-        return Path(os.path.relpath(Path(self.source).resolve(), folder.resolve())).as_posix()
+        path, folder = self.path.resolve(), folder.resolve()
+        # On Windows, no relative path leads to another drive.
+        return Path(
+            os.path.relpath(path, folder) if path.drive == folder.drive else path
+        ).as_posix()
 
 
 def shipped_experiments() -> dict[str, Path]:
@@ -142,7 +155,7 @@ def load_experiment(name_or_path: str, folder: Path = Path()) -> Experiment:
         source = name
     elif name in (*shipped, QUICK_FOLDER, OWN_FOLDER) or name.startswith("."):
         name += "-custom"  # an edited copy must not overwrite the original's results
-    return Experiment(name, source, path.parent, definition)
+    return Experiment(name, source, path.parent, definition, path.read_bytes())
 
 
 def _first_problem(error: ValidationError) -> str:

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from sumsep_cli.bench.analysis.frames import runs_frame, series_of
+from sumsep_cli.bench.experiments.cell_settings import Cell, settings_of
 from sumsep_cli.bench.experiments.definition import Experiment, MethodEntry, Part
 from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, Block, Result
 from sumsep_cli.bench.methods.method import PANEL, Method, build_method
@@ -21,25 +22,26 @@ from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError, UnavailableError, unknown_name
 
-Cell = tuple[str, str, str]  # part, data set, method
-
 
 @dataclass
-class Plan:
+class ExperimentPlan:
     experiment: Experiment
     quick: bool
     blocks: list[Block] = field(default_factory=list)
     pairs: dict[Cell, tuple[Splits, Method]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    data_files: dict[str, Path] = field(default_factory=dict)  # by the name that the file gives
+    left_out: dict[str, str] = field(default_factory=dict)  # methods, each with the reason
 
-    def collect(self, store: Store) -> Result:
-        """The result, once every run is in the store."""
+    def collect(self, store: Store, without: Collection[Cell] = ()) -> Result:
+        """The result, once every run is in the store. The runs of `without` are left out."""
+        pairs = {cell: pair for cell, pair in self.pairs.items() if cell not in without}
         definition = self.experiment.definition
         frames = [
-            runs_frame(
-                [pair for cell, pair in self.pairs.items() if cell[0] == part], store
-            ).assign(part=part)
-            for part in dict.fromkeys(cell[0] for cell in self.pairs)
+            runs_frame([pair for cell, pair in pairs.items() if cell[0] == part], store).assign(
+                part=part
+            )
+            for part in dict.fromkeys(cell[0] for cell in pairs)
         ]
         ranked = any(part.baselines for part in definition.all_parts().values())
         planned = {method for block in self.blocks for method in block.methods}
@@ -51,6 +53,7 @@ class Plan:
             layout=definition.layout,
             quick=self.quick,
             baselines=[name for name in PANEL if ranked and name in planned],
+            cells=[settings_of(cell[0], *pair) for cell, pair in self.pairs.items()],
             runs=pd.concat(frames) if frames else pd.DataFrame(columns=list(COLUMNS)),
         )
 
@@ -59,7 +62,7 @@ class Plan:
 class Refit:
     """Gives a figure the model of one run, fitted again at the parameters that were selected."""
 
-    plan: Plan
+    plan: ExperimentPlan
     result: Result
 
     def __call__(
@@ -75,7 +78,7 @@ class Refit:
         return job.fit(json.loads(params.iloc[0]))
 
 
-def make_plan(experiment: Experiment, quick: bool = False) -> Plan:
+def make_plan(experiment: Experiment, quick: bool = False) -> ExperimentPlan:
     """Checks every name and setting, then opens the data. A set that cannot be had is noted."""
     definition, folder = experiment.definition, experiment.folder
     parts = definition.all_parts()
@@ -92,7 +95,7 @@ def make_plan(experiment: Experiment, quick: bool = False) -> Plan:
     kept_sets, kept_methods = (quick_sets, definition.quick.methods) if quick else ([], [])
     most_splits = definition.quick.splits if quick else None
 
-    plan = Plan(experiment, quick)
+    plan = ExperimentPlan(experiment, quick)
     for name, part in parts.items():
         chosen = [pair for pair in methods[name] if pair[0].name in (kept_methods or names)]
         for entry, source in zip(part.datasets, sources[name], strict=True):
@@ -101,6 +104,8 @@ def make_plan(experiment: Experiment, quick: bool = False) -> Plan:
             try:
                 dataset = open_dataset(source, entry.target, entry.read)
                 _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
+                if isinstance(source, Path):
+                    plan.data_files[entry.name] = source
             except UnavailableError as error:
                 no_runs = {method.name: 0 for method, _ in chosen}
                 plan.blocks.append(Block(name, str(source), no_runs, unavailable=str(error)))
@@ -112,7 +117,7 @@ def make_plan(experiment: Experiment, quick: bool = False) -> Plan:
 
 
 def _add(
-    plan: Plan,
+    plan: ExperimentPlan,
     part: str,
     dataset: Dataset,
     protocol: Protocol,
@@ -125,9 +130,8 @@ def _add(
     for method, _ in methods:
         plan.pairs[part, dataset.name, method.name] = splits[counts[method.name]], method
     described = series_of(splits[max(splits)], methods[0][0]).protocol
-    plan.blocks.append(
-        Block(part, dataset.name, counts, described, whole.dataset.digest, whole.test_to_train)
-    )
+    block = Block(part, dataset.name, counts, described, whole.dataset.digest, whole.test_to_train)
+    plan.blocks.append(replace(block, checksums=whole.checksums()))
     plan.notes += [*dataset.notes, *whole.notes]
 
 

@@ -1,6 +1,8 @@
 """What a reader needs to know about where a result came from."""
 
+import os
 import platform
+import subprocess
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -11,7 +13,7 @@ from llvmlite.binding import get_host_cpu_features
 
 PACKAGES = (
     *("sumsep", "numpy", "scipy", "pandas", "numba"),
-    *("scikit-learn", "lightgbm", "interpret-core"),
+    *("scikit-learn", "lightgbm", "interpret-core", "catboost"),
 )
 _VECTORS = {"avx512f": "AVX-512", "avx2": "AVX2"}
 
@@ -35,6 +37,30 @@ def provenance(
         "system": f"{platform.system()} {platform.machine()}",
         "versions": {"python": platform.python_version(), **installed},
     }
+
+
+def git_state(definition: Path, ignoring: Path) -> dict[str, Any]:
+    """The commit of the repository that holds `definition`, and whether its files differ from it.
+
+    The folder `ignoring` is where the results go. Empty without git, a repository or a commit.
+    """
+
+    def git(*arguments: str) -> str:
+        command = ["git", "--no-optional-locks", "-C", str(definition.parent), *arguments]
+        return os.fsdecode(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    try:
+        top, commit = git("rev-parse", "--show-toplevel", "HEAD").splitlines()
+        # Nothing is listed for an ignored file, as in a virtual environment inside a repository.
+        if not git("ls-files", "--cached", "--others", "--exclude-standard", definition.name):
+            return {}
+        status = git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    except (OSError, subprocess.CalledProcessError):
+        return {}
+    changed = [Path(top, line[3:]).resolve() for line in status.split("\0") if line]
+    if not definition.resolve().is_relative_to(results := ignoring.resolve()):
+        changed = [path for path in changed if not path.is_relative_to(results)]
+    return {"git_commit": commit, "git_changes": bool(changed)}
 
 
 def _processor() -> str:

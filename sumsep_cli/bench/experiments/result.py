@@ -12,10 +12,11 @@ from pydantic import Json, TypeAdapter
 
 from sumsep_cli.bench.analysis.published import published
 from sumsep_cli.bench.analysis.summary import Summaries, summarise
+from sumsep_cli.bench.experiments.cell_settings import CellSettings
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import write_atomically
 
-FORMAT = 1
+FORMAT = 2
 QUICK_LABEL = "QUICK VERSION: "
 RUNS_FILE, DESCRIPTION_FILE = "runs.csv", "experiment.json"
 COLUMNS = {
@@ -42,6 +43,7 @@ class Block:
     digest: str = ""
     test_to_train: float = 0.0
     unavailable: str = ""  # the reason, if the set could not be had
+    checksums: list[float] = field(default_factory=list)  # of the first split; none in format 1
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class Description:
     source: str = ""  # a shipped experiment's name, or a file's path from the result's folder
     provenance: dict[str, Any] = field(default_factory=dict)
     details: dict[str, Any] = field(default_factory=dict)
+    # The rest is empty in format 1.
+    inputs: list[str] = field(default_factory=list)  # copied files, the definition first
+    earlier: list[dict[str, Any]] = field(default_factory=list)  # the provenance of kept runs
+    cells: list[CellSettings] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -129,8 +135,10 @@ def write_result(result: Result, folder: Path) -> None:
     ]
     write_atomically(folder / RUNS_FILE, runs.to_csv(index=False, lineterminator="\n"))
     description = TypeAdapter(Description).dump_python(result, mode="json")
-    text = json.dumps({"format": FORMAT, **description}, indent=1)
-    write_atomically(folder / DESCRIPTION_FILE, text + "\n")
+    # A line for each cell, so that a diff shows which cells changed.
+    cells = ",".join(f"\n  {json.dumps(cell)}" for cell in description.pop("cells"))
+    text = json.dumps({"format": FORMAT, **description}, indent=1).removesuffix("\n}")
+    write_atomically(folder / DESCRIPTION_FILE, f'{text},\n "cells": [{cells}\n ]\n}}\n')
 
 
 def read_result(folder: Path) -> Result:
@@ -141,6 +149,8 @@ def read_result(folder: Path) -> Result:
         description = TypeAdapter(Description).validate_python({**stored, "name": folder.name})
         result = Result(**vars(description), runs=_read_runs(folder / RUNS_FILE))
         _check_complete(result)
+        if any(not 0 <= (one.kept_from or 0) < max(1, len(result.earlier)) for one in result.cells):
+            raise ValueError("a cell names an earlier command that is not recorded")
     except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
         raise InputError(
             f"The result in {folder} cannot be read: {str(error).splitlines()[0]}. "

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 from sumsep_cli.bench.methods import native
 from sumsep_cli.bench.methods.baselines import panel, peers
 from sumsep_cli.bench.methods.family import Family, Grid, Params
+from sumsep_cli.bench.methods.stored_grids import PROBE_SIZES, grids_for_key
 from sumsep_cli.bench.methods.user_models import user_family
 from sumsep_cli.errors import InputError, unknown_name
 
@@ -21,8 +22,6 @@ BASELINES = panel.FAMILIES | peers.FAMILIES
 MODELS = (*native.FAMILIES, *BASELINES)
 IMPORTED = "imported"
 MAX_CANDIDATES = 10_000
-# A run's key holds the grid at these (rows, features), so that editing a grid retires its runs.
-PROBE_SIZES = ((200, 2), (600, 20), (30_000, 100))
 
 
 class MethodSpec(BaseModel):
@@ -65,10 +64,19 @@ class Method:
 
     @cached_property
     def identity(self) -> str:
-        """All that the results depend on. The name is only a label."""
+        """Tells versions of a method apart, whatever the data. The name is only a label."""
+        return self._identity([self.grid(*size) for size in PROBE_SIZES])
+
+    def run_identity(self, size: tuple[int, int]) -> str:
+        """All that a run depends on in the method, given its training rows and features."""
+        resolved = self.grid(*size)
+        grids = grids_for_key(self.model, self.params, self.given_grid, size, resolved)
+        return self._identity(grids)
+
+    def _identity(self, grids: list[Grid]) -> str:
         # Lists of pairs, because the order of a grid settles exact ties.
-        grids = [list(self.grid(*size).items()) for size in PROBE_SIZES]
-        return json.dumps([self.model, self.revision, self.params, grids], sort_keys=True)
+        ordered = [list(grid.items()) for grid in grids]
+        return json.dumps([self.model, self.revision, self.params, ordered], sort_keys=True)
 
     def grid(self, n_rows: int, n_features: int) -> Grid:
         grid = self.family.grid(self.params, n_rows, n_features) | self.given_grid

@@ -12,7 +12,7 @@ from typing import Any
 from sklearn.base import clone, is_regressor
 
 from sumsep_cli.bench.methods.family import Family, Params
-from sumsep_cli.bench.methods.user_sources import Source, activate, collect_sources
+from sumsep_cli.bench.methods.user_sources import UserModule, activate, collect_sources
 from sumsep_cli.bench.running.outcome import describe_failure
 from sumsep_cli.errors import InputError, unknown_name
 
@@ -23,16 +23,24 @@ class UserClass:
 
     module: str
     attribute: str
-    sources: dict[str, Source]
+    modules: dict[str, UserModule]
     arguments: Params
 
     def load(self) -> Any:
-        activate(self.sources)
+        activate(self.modules)
         module = import_module(self.module)
         if not hasattr(module, self.attribute):
             classes = [name for name, value in vars(module).items() if callable(value)]
             raise unknown_name(f"class in {self.module}", self.attribute, classes)
         return getattr(module, self.attribute)
+
+    def folder_from(self, folder: Path, reference: str) -> Path | None:
+        """The folder of its modules, if `reference` leads there by a path relative to `folder`."""
+        written = Path(reference.rpartition(":")[0]).expanduser()
+        root = folder / written.parent
+        name, module = next(iter(self.modules.items()))
+        found = root.resolve() / module.relative_path(name) == Path(module.path)
+        return root if found and not written.is_absolute() else None
 
     def __call__(self) -> Any:
         maker = self.load()
@@ -82,7 +90,7 @@ def _required(maker: Any, params: Params) -> Params:
 
 def _source_digest(make: UserClass, estimator_class: type) -> str:
     """Covers the user's own modules or, for an installed class, its file and its version."""
-    texts = [make.sources[name].text for name in sorted(make.sources)]
+    texts = [make.modules[name].text for name in sorted(make.modules)]
     if not texts:
         package = sys.modules[make.module.partition(".")[0]]
         texts.append(str(getattr(package, "__version__", "")).encode())

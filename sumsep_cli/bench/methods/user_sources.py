@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from sumsep_cli.errors import InputError
 
 
-class Source(NamedTuple):
+class UserModule(NamedTuple):
     path: str
     text: bytes
 
@@ -23,12 +23,16 @@ class Source(NamedTuple):
     def is_package(self) -> bool:
         return Path(self.path).name == "__init__.py"
 
+    def relative_path(self, name: str) -> Path:
+        """Its file, from the folder in which `import name` finds it."""
+        return Path(*Path(self.path).parts[-(name.count(".") + 1 + self.is_package) :])
+
 
 class _MemoryImporter(SourceLoader):
     """Both the finder and the loader."""
 
     def __init__(self) -> None:
-        self.sources: dict[str, Source] = {}
+        self.sources: dict[str, UserModule] = {}
 
     def find_spec(self, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         if (source := self.sources.get(fullname)) is None:
@@ -50,7 +54,7 @@ class _MemoryImporter(SourceLoader):
 _importer = _MemoryImporter()
 
 
-def activate(sources: dict[str, Source]) -> None:
+def activate(sources: dict[str, UserModule]) -> None:
     """Make `import` find these modules, in place of any earlier version of them."""
     if _importer not in sys.meta_path:
         sys.meta_path.insert(0, _importer)
@@ -60,25 +64,25 @@ def activate(sources: dict[str, Source]) -> None:
     _importer.sources |= sources
 
 
-def collect_sources(module: str, folder: Path) -> dict[str, Source]:
+def collect_sources(module: str, folder: Path) -> dict[str, UserModule]:
     """A user's module with all that it imports from beside it; nothing if it is installed."""
     top = module.partition(".")[0]
     if _is_taken(top) and (folder / f"{top}.py").is_file():
         raise InputError(f"{top}.py has the name of another Python module. Rename the file.")
     root = folder.resolve() if _find(module, folder) else _uninstalled_root(top)
-    sources: dict[str, Source] = {}
+    sources: dict[str, UserModule] = {}
     pending = [module]
     while root and pending:
         name = pending.pop()
         if name in sources or not (path := _find(name, root)):
             continue
-        sources[name] = Source(str(path), path.read_bytes())
+        sources[name] = UserModule(str(path), path.read_bytes())
         pending.extend(_imports(name, sources[name]))
         while name := name.rpartition(".")[0]:
             if _find(name, root):
                 pending.append(name)
             else:  # a folder without __init__.py
-                sources[name] = Source(str(root.joinpath(*name.split("."), "__init__.py")), b"")
+                sources[name] = UserModule(str(root.joinpath(*name.split("."), "__init__.py")), b"")
     return sources
 
 
@@ -103,7 +107,7 @@ def _uninstalled_root(top: str) -> Path | None:
     return None if root.name in ("site-packages", "dist-packages") else root
 
 
-def _imports(name: str, source: Source) -> Iterator[str]:
+def _imports(name: str, source: UserModule) -> Iterator[str]:
     package = name if source.is_package else name.rpartition(".")[0]
     for node in ast.walk(ast.parse(source.text, source.path)):
         if isinstance(node, ast.Import):

@@ -17,7 +17,7 @@ from joblib import parallel_config
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
-from sumsep_cli.bench.methods.family import Params
+from sumsep_cli.bench.methods.family import Grid, Params
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.scores import Scores
 from sumsep_cli.bench.methods.selection import Choice, select
@@ -36,8 +36,14 @@ class Job:
 
     @property
     def key(self) -> str:
-        identity = f"{REVISION}\n{self.splits.key(self.index)}\n{self.method.identity}"
+        method = self.method.run_identity(self.splits.training_size(self.index))
+        identity = f"{REVISION}\n{self.splits.key(self.index)}\n{method}"
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
+
+    @property
+    def grid(self) -> Grid:
+        """What selection searches in this run."""
+        return self.method.grid(*self.splits.training_size(self.index))
 
     @property
     def seed(self) -> int:

@@ -21,6 +21,18 @@ def prepare(X: pd.DataFrame, fitted_on: np.ndarray) -> np.ndarray:
     return np.column_stack(blocks)
 
 
+def prepared_width(X: pd.DataFrame, fitted_on: np.ndarray) -> int:
+    """The number of columns that `prepare` gives."""
+    categorical = (column for _, column in X.select_dtypes("category").items())
+    counts = (len(_categories(one.cat.codes.to_numpy(), fitted_on)[0]) for one in categorical)
+    return X.shape[1] + sum(count - 1 for count in counts if count > 2)
+
+
+def _categories(codes: np.ndarray, fitted_on: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    known = codes[fitted_on]
+    return np.unique(known[known >= 0], return_counts=True)
+
+
 def _scaled(values: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
     values = values / 2  # so that no difference overflows
     low, high = np.fmin.reduce(values[fitted_on]), np.fmax.reduce(values[fitted_on])
@@ -31,8 +43,7 @@ def _scaled(values: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
 
 def _indicators(codes: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
     """One column per category, or a single one for two categories."""
-    known = codes[fitted_on]
-    seen, counts = np.unique(known[known >= 0], return_counts=True)
+    seen, counts = _categories(codes, fitted_on)
     if len(seen) < 2:
         return np.zeros(len(codes))
     block = (codes[:, None] == seen).astype(np.float64)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.running.preparation import prepare
+from sumsep_cli.bench.running.preparation import prepare, prepared_width
 from sumsep_cli.datasets.catalogue.generators import random_stream
 from sumsep_cli.datasets.dataset import Dataset, Table
 from sumsep_cli.datasets.loading import open_dataset, open_official
@@ -72,6 +72,7 @@ class Splits:
         self.dataset = open_official(dataset.name) if protocol.kind == "official" else dataset
         self.protocol = protocol
         self.notes: list[str] = []
+        self._sizes: dict[int, tuple[int, int]] = {}
         self._length = self._count_runs()
         if table := self.dataset.table:
             self._usable = self._usable_rows(table)
@@ -88,10 +89,27 @@ class Splits:
         if self.protocol.raw:
             X_train, X_test = (table.X.iloc[rows].reset_index(drop=True) for rows in (train, test))
         else:
-            fitted_on = train if self.protocol.scale == "train" else np.concatenate([train, test])
-            X = prepare(table.X, fitted_on)
+            X = prepare(table.X, self._scaled_on(train, test))
             X_train, X_test = X[train], X[test]
         return Split(index, self.group(index), X_train, table.y[train], X_test, table.y[test])
+
+    def training_size(self, index: int) -> tuple[int, int]:
+        """The shape of a run's X_train, on which default grids depend, without preparing it."""
+        index = 0 if self.dataset.generator else index
+        if index not in self._sizes:
+            table, train, test = self.rows(index)
+            width = table.X.shape[1]
+            if not self.protocol.raw:
+                width = prepared_width(table.X, self._scaled_on(train, test))
+            self._sizes[index] = len(train), width
+        return self._sizes[index]
+
+    def checksums(self) -> list[float]:
+        """Weighted sums of the first run's prepared X and y. Unlike a hash, they bear rounding."""
+        table, train, test = self.rows(0)
+        X = prepare(table.X, self._scaled_on(train, test))
+        parts = (part[rows].ravel() for rows in (train, test) for part in (X, table.y))
+        return [round(float(np.nansum(one * np.cos(np.arange(one.size)))), 8) for one in parts]
 
     def group(self, index: int) -> int:
         """The repeat of cross-validation that a run is part of. Other runs stand alone."""
@@ -140,6 +158,9 @@ class Splits:
             within_class = pd.Series(y).groupby(y).cumcount().to_numpy()
             is_test = _ranks(within_class / np.bincount(y)[y]) >= self._train_size()
         return table, shuffled[~is_test], np.sort(shuffled[is_test])
+
+    def _scaled_on(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
+        return train if self.protocol.scale == "train" else np.concatenate([train, test])
 
     def _fresh_draw(self, index: int) -> tuple[Table, np.ndarray, np.ndarray]:
         assert self.dataset.generator and self.dataset.split_sizes

@@ -15,7 +15,7 @@ from typing import TypeVar
 import numpy as np
 
 from sumsep_cli.bench.analysis.published import VERDICTS, published
-from sumsep_cli.bench.experiments.plan import Plan
+from sumsep_cli.bench.experiments.plan import ExperimentPlan
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.running.outcome import Outcome
 from sumsep_cli.bench.running.runner import compile_kernels
@@ -72,7 +72,7 @@ def repeat_sample(
     )
 
 
-def changed_cells(plan: Plan, result: Result) -> Iterator[str]:
+def changed_cells(plan: ExperimentPlan, result: Result) -> Iterator[str]:
     """Where the experiment's file now asks for other runs than were committed."""
     skipped = {b.dataset for b in [*plan.blocks, *result.blocks] if b.unavailable}
     asked, committed = (

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
-from sumsep_cli.bench.experiments.plan import Plan
+from sumsep_cli.bench.experiments.plan import ExperimentPlan
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.running.jobs import Job, jobs_for
 from sumsep_cli.datasets.catalogue.generators import random_stream
@@ -53,7 +53,7 @@ class Sample:
     left_out: list[tuple[str, str]]  # cells of our own models that take too long
 
 
-def cell_trials(plan: Plan, result: Result) -> list[list[Trial]]:
+def cell_trials(plan: ExperimentPlan, result: Result) -> list[list[Trial]]:
     """For each cell that can be run here, a fixed few of its finished runs."""
     finished = result.runs[result.runs["failure"] == ""]
     shapes, cells = {}, []

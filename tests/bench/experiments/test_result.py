@@ -29,7 +29,7 @@ def test_a_result_reads_back_whatever_its_names(result, tmp_path):
         ("runs.csv", lambda text: "a,b\n1,2\n", "cannot be read"),
         ("runs.csv", lambda text: text.replace("{}", "{"), "cannot be read"),
         ("experiment.json", lambda text: text[:50], "cannot be read"),
-        ("experiment.json", lambda text: text.replace('"format": 1', '"format": 2'), "newer"),
+        ("experiment.json", lambda text: text.replace('"format": 2', '"format": 3'), "newer"),
     ],
 )
 def test_damaged_files_are_refused(result, tmp_path, name, damage, message):
