@@ -29,7 +29,7 @@ def descents(n_rows: int, d: int) -> dict[str, Callable[[Stopping], object]]:
     codes = (X.sum(axis=1) / np.sqrt(d) + rng.standard_normal(n_rows) > 0).astype(int)
     sample = sort_rows(place_knots(columns, X, [LEVEL] * d), X, np.ones(n_rows))
     weights = np.full((n_rows, 1), 1 / n_rows)
-    solver = NewtonSolver(Task(sample, codes, weights, np.zeros(1), RANK, Loss(hinge=False)))
+    solver = NewtonSolver(Task(sample, codes, weights, np.zeros(1), RANK, Loss.named("ll")))
     start = tilted_start(sample, (1, RANK, 1), rng)
     penalties = {
         "local": regularisers.local_penalty(sample, RANK, 1e-4),

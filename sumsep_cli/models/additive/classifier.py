@@ -1,8 +1,10 @@
 """Maji's additive classifier: a support vector machine on sums of piecewise-linear functions."""
 
+import warnings
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from sumsep_cli.models.additive.encoding import Encoding, Problem
 from sumsep_cli.models.additive.exact import solve_exact
@@ -24,6 +26,11 @@ from sumsep_cli.models.kernels.additive import add_rows, row_sums
 from sumsep_cli.models.saving.mixin import SavingMixin
 
 _SAVED = ("ranges", "means", "occupancy", "intercept", "coef")
+_UNCONVERGED = {
+    "exact": "The exact solver reached its limit on iterations without converging. Raise lam.",
+    "pegasos": "Pegasos did not converge: it ended no better than it began. Raise lam or steps, "
+    "or use the exact solver.",
+}
 
 
 class AdditiveClassifier(ExplainMixin, SavingMixin, TableClassifier):
@@ -118,6 +125,8 @@ class AdditiveClassifier(ExplainMixin, SavingMixin, TableClassifier):
             self._fit_output(
                 output, Problem(self.encoding_, rows, signs, shares, float(self.lam)), rng
             )
+        if not self.converged_:
+            warnings.warn(_UNCONVERGED[self.solver], ConvergenceWarning, stacklevel=2)
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:

@@ -30,7 +30,7 @@ TUNING_ROWS = 60_000
 _SWEEPS = 5  # at each ridge; the next goes on from there
 _STIR = 0.05  # noise between ridges, so that equal terms can part
 _OVERFITTED = 1.15  # times a recipe's best held-out loss
-_LIKELIHOOD = Loss(hinge=False)
+_LIKELIHOOD = Loss.named("ll")
 
 
 class Candidate(NamedTuple):

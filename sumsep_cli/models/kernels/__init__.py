@@ -1,1 +1,1 @@
-"""The compiled inner loops of the sum-of-separable models."""
+"""The compiled inner loops of the models, and how they are compiled."""

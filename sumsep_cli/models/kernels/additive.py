@@ -2,7 +2,7 @@
 
 All features' weights lie end to end in one vector w. An encoded row φ holds a slot i and a
 fraction a for each feature, which stand for 1 - a at i and a at i + 1. The last slot is padding,
-so that i + 1 always exists. Indices are unsigned to spare numba's check for negative ones.
+so that i + 1 always exists. Indices are unsigned to skip numba's check for negative ones.
 """
 
 import numpy as np
@@ -40,7 +40,7 @@ def _term(weights: ndarray, slots: ndarray, fractions: ndarray, n: int, j: int) 
 
 @inlined
 def _row_sum(weights: ndarray, slots: ndarray, fractions: ndarray, n: int) -> float:
-    # With two sums in flight, neither waits for its last addition.
+    # Two independent accumulators hide the latency of an addition.
     width = slots.shape[1]
     even = _term(weights, slots, fractions, n, width - 1) if width % 2 else 0.0
     odd = 0.0
@@ -106,7 +106,7 @@ def _roughness(diagonal: ndarray, off_diagonal: ndarray, weights: ndarray, out: 
 def apply_penalty(
     diagonal: ndarray, off_diagonal: ndarray, weights: ndarray, out: ndarray
 ) -> float:
-    """Write Hw to `out`, but for the padding slot, and return w'Hw."""
+    """Write Hw to `out`, except at the padding slot, and return w'Hw."""
     return _roughness(diagonal, off_diagonal, weights, out)
 
 

@@ -1,57 +1,24 @@
 """How kernels are compiled and cached."""
 
 import contextlib
-import hashlib
-import inspect
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching, event
+from numba.core import event
 
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
 
 
-@cache
-def _shared_sources() -> bytes:
-    paths = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
-
-
-class _ForgivingCache(caching.FunctionCache):
-    """numba's disk cache, where a damaged or unwritable file only costs a compilation."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # numba watches only the kernel's own file, and would miss a change in what it calls.
-        own_source = Path(inspect.getfile(function)).read_bytes()
-        self._cache_file = caching.IndexDataCacheFile(
-            cache_path=self.cache_path,
-            filename_base=self._impl.filename_base,
-            source_stamp=hashlib.sha256(own_source + _shared_sources()).hexdigest(),
-        )
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # unpickling damaged bytes can raise anything
-            with contextlib.suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(Exception):
-            super().save_overload(sig, data)
-
-
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, and keep it on disk where that is possible."""
     dispatcher: Any = numba.njit(**_OPTIONS)(function)
-    with contextlib.suppress(RuntimeError, OSError):  # no folder is writable
-        dispatcher._cache = _ForgivingCache(function)
+    # If no folder is writable, or numba's internals have changed, each process compiles for itself.
+    with contextlib.suppress(Exception):
+        from sumsep_cli.models.kernels.disk_cache import keep_on_disk
+
+        keep_on_disk(dispatcher)
     return dispatcher
 
 

@@ -1,7 +1,7 @@
 """The whole objective and its gradient in double precision, for SciPy's minimisers.
 
-The kernels also take complex coefficients: an imaginary step through the gradient gives exact
-products with the Hessian.
+The kernels also take complex coefficients: complex-step differentiation of the gradient gives
+exact Hessian-vector products.
 """
 
 from typing import Any

@@ -1,8 +1,8 @@
 """A numba number type that holds 16 values, so that scalar-looking code runs as SIMD.
 
-Inside a kernel, `lanes(array)` folds a last axis of 16 into the elements. They add, multiply and
-mix with plain numbers like floats. The functions here take either kind, so one source serves
-both. LLVM maps the 16 values onto whatever registers the processor has.
+Inside a kernel, `lanes(array)` views a last axis of 16 as one vector element. Such elements do
+arithmetic with each other and with plain numbers. The functions here take vectors or floats, so one
+source serves both. LLVM maps the 16 values onto whatever registers the processor has.
 """
 
 import math
@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending
-from numba.core import cgutils, types
+from numba import extending, types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, overload, register_model
 from numba.extending import type_callable as register_typing
 
@@ -156,7 +156,7 @@ def root(_: Any, a: Any) -> Any:
 
 @intrinsic
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
-    """`a * b + c`, rounded the same way wherever it stands."""
+    """`a * b + c`, with the same rounding at every call site."""
     return _elementwise(lambda builder, *xs: _call(builder, "fmuladd", *xs), a, b, c)
 
 
@@ -208,7 +208,7 @@ def count_less(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def short_loops(_: Any) -> Any:
-    """Keep the calling function's loops rolled: they turn too few times to repay unrolling."""
+    """Stop LLVM from unrolling the calling function's loops, which have few iterations."""
 
     def build(context: Any, builder: Any, *_: Any) -> Any:
         builder.function.attributes.add("optsize")

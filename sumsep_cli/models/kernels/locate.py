@@ -1,4 +1,7 @@
-"""Finding where values fall among a feature's states: to sort rows for a fit, and to predict."""
+"""Finding where values fall among a feature's states: to sort rows for a fit, and to predict.
+
+A state is a knot, a category or "missing": whatever has a coefficient of its own.
+"""
 
 from typing import NamedTuple
 
@@ -34,7 +37,7 @@ def _locate(
 ) -> None:
     """Each row's state in feature i, and the fraction of the way to the next.
 
-    The neutral states follow all others.
+    Unknown values get the feature's neutral state, which is numbered after all ordinary states.
     """
     column, first, missing = np.uint64(locator.column[i]), locator.first[i], locator.missing[i]
     if locator.categorical[i]:
@@ -70,7 +73,7 @@ def sort_block(
     states: np.ndarray,
     unsorted: np.ndarray,
 ) -> None:
-    """Sort a block of training rows by state, once per feature, and lump their weights.
+    """Sort a block of training rows by state, once per feature, and sum their weights.
 
     The block begins at row `offset`. `ends[state]` becomes the end of that state's rows within it.
     """

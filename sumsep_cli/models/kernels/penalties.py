@@ -64,7 +64,7 @@ def gram_matrices(penalty: Any, i: int, first: int, factor: Any, scratch: Any, g
 
 @inner
 def squared_maxima(factor: Any, gram: Any) -> None:
-    """What stands in for G under `maximum_norm`."""
+    """Fill the diagonal of G with each factor's squared maximum, for `maximum_norm`."""
     for term in range(factor.shape[1]):
         largest = element_of(gram, 0.0)
         for k in range(len(factor)):

@@ -1,4 +1,4 @@
-"""One pass over a table for what would take NumPy several."""
+"""Each column's minimum, maximum and missing count, in one pass where NumPy would take three."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from sumsep_cli.models.kernels.compiled import kernel
 
 @kernel
 def widen_ranges(block: np.ndarray, low: np.ndarray, high: np.ndarray, gaps: np.ndarray) -> None:
-    """Stretch each column's range over the block's numbers, and count its missing values."""
+    """Widen each column's range to cover the block, and count its missing values."""
     for j in range(len(block)):
         for i in range(block.shape[1]):
             value = block[j, i]

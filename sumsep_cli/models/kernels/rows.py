@@ -30,7 +30,7 @@ RUN_SLOTS = 33  # a run fits the first-level cache; odd, so that its columns sha
 WEIGHT, OFFSET, _FRACTION, _VALUE = range(4)
 _LOW_SLOPE, _HIGH_SLOPE, _LOW_LOW, _LOW_HIGH, _HIGH_HIGH = range(4, 9)
 WORK_COLUMNS = 9
-# A run's fields: its cell's two states, its block's first row, and its stretch of the sorted rows.
+# A run's fields: its cell's two states, its block's first row, and its range in the sorted rows.
 _LOW, _HIGH, _BLOCK, _BEGIN, _COUNT = range(5)
 RUN_FIELDS = 5
 # Keeping factors off zero lets a term be divided by one of them.
@@ -99,13 +99,13 @@ def _load(direction: Direction, run: np.ndarray, rank: int) -> int:
         return count
     slots = (count + LANES - 1) // LANES
     for column in range(columns):
-        work[column, slots - 1] = single(0.0)  # the padding weighs nothing
+        work[column, slots - 1] = single(0.0)  # padding rows get weight 0
     for slot in range(slots):
         prefetch(order, (RUN_SLOTS + slot) * LANES)
         prefetch(fractions, (RUN_SLOTS + slot) * LANES)
     ahead = run[_BEGIN] - run[_BLOCK] + BLOCK_ROWS
     for n in range(count):
-        # The next block, in the order of memory. A burst of requests would stall the copy.
+        # Prefetch the next block sequentially, a row at a time: all at once would stall the copy.
         prefetch(table, (ahead + n) * columns)
         row = table[order[n]]
         for column in range(columns):
@@ -180,7 +180,7 @@ def assemble(loss: Loss, direction: Direction, factor: Any, gradient: Any, matri
 
         low, high = run[_LOW] * rank, run[_HIGH] * rank
         for a in range(rank):
-            # Each loop takes two terms: with more sums in flight, none waits for its last step.
+            # Two terms to a loop: independent accumulators hide the latency of an addition.
             at_low = at_high = single(0.0)
             for b in range(a, -1, -2):
                 sums = paired = single(0.0), single(0.0), single(0.0)

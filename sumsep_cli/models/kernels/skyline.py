@@ -69,7 +69,7 @@ def solve(
     """
     short_loops()
     entries, begin, base = matrix
-    # Unsigned indices spare numba's test for negative ones, which would double the time.
+    # Unsigned indices skip numba's check for negative ones, which would double the time.
     one, end, last_block = np.uint64(1), np.uint64(unknowns), np.uint64(unknowns - rank)
     for v in range(end):
         row, first = base[v], np.uint64(begin[v])
@@ -80,7 +80,7 @@ def solve(
             pivot -= lower * entries[row + w]
             forward -= lower * vector[w]
         entries[row + v], vector[v] = 1.0 / larger(pivot, damping), forward
-        # Column by column: the rows below do not wait for each other.
+        # Column by column: the updates of the rows below are independent, so they overlap.
         u = v + one
         while u < end:
             if begin[u] <= v:

@@ -38,7 +38,7 @@ _NOISE = 1e-6  # a smaller relative gain is lost in single precision
 _BACKTRACKS = 8
 _SHORTER = 0.35
 _LONGEST_STEP = 100.0  # in units of the factor, so that no trial overflows the table
-_SMALLEST_TERM = 1e-6  # a term that is penalised away keeps its shape and can come back
+_SMALLEST_TERM = 1e-6  # a floor on a term's size, so that it keeps its shape and can regrow
 # The rows of `Workspace.vectors`:
 _GRADIENT, _STEP, _TRIAL, _ORIGIN, _SCRATCH = range(5)
 VECTORS = 5
@@ -70,7 +70,7 @@ def _pooled(value: Any, one_model: bool) -> Any:
 
 @inlined
 def _damping(penalty: Any) -> float:
-    """The local penalty leaves constants free: undamped, cancelling terms grow without bound."""
+    """The local penalty ignores constants, so without damping two terms can cancel and diverge."""
     return 1e-4 if penalty.maximum_norm else 1e-10
 
 
@@ -135,14 +135,14 @@ def _newton_step(
     skyline.add_penalty(matrix, penalty, i, first, size, couplings)
     skyline.solve(matrix, unknowns, rank, step, vectors[_SCRATCH], _damping(penalty))
 
-    promise, longest = double(0.0), double(_LONGEST_STEP)
+    expected_fall, longest = double(0.0), double(_LONGEST_STEP)
     for u in range(unknowns):
         step[u] = if_less(magnitude(step[u]), np.inf, step[u], 0.0)
-        promise += gradient[u] * step[u]
+        expected_fall += gradient[u] * step[u]
         longest = larger(longest, magnitude(step[u]))
     length, after = active * _LONGEST_STEP / longest, before
-    length = if_less(_NOISE * before, length * promise, length, 0.0)
-    # Every trial goes straight into the table, as the first nearly always stands.
+    length = if_less(_NOISE * before, length * expected_fall, length, 0.0)
+    # Backtracking line search, in place in the table: the full step is nearly always accepted.
     for attempt in range(_BACKTRACKS + 1 if count_less(0.0, length) else 0):
         for k in range(size):
             for a in range(rank):
@@ -161,7 +161,7 @@ def _newton_step(
         if not count_less(0.0, failed):
             break
         shorter = failed * (_SHORTER if attempt < _BACKTRACKS - 1 else 0.0)
-        shorter = if_less(_NOISE * before, shorter * promise, shorter, 0.0)
+        shorter = if_less(_NOISE * before, shorter * expected_fall, shorter, 0.0)
         length = if_less(0.0, failed, shorter, length)
     for a in range(rank):
         scale[a] *= applied[a]
@@ -180,11 +180,11 @@ def descend(
     sizes: np.ndarray,
     status: np.ndarray,
 ) -> int:
-    """Sweep until every lane has settled, and return the number of sweeps.
+    """Sweep until every lane has converged, and return the number of sweeps.
 
     `coefficients` holds the start and receives the factors. `sizes` and the terms in `table` hold
-    ones, and receive the terms' sizes and values. `status` receives each lane's objective and
-    whether it is still moving.
+    ones, and receive the terms' sizes and values. `status` receives each lane's objective,
+    whether it has yet to converge, and its loss.
     """
     penalty = Penalty(
         lanes(forms.forms), forms.used, lanes(forms.seed), forms.reach, forms.tied,
@@ -230,5 +230,5 @@ def descend(
         if sweep:
             active = if_less(stopping.tol * objective, magnitude(previous - objective), active, 0.0)
         sweep += 1
-    lanes(status)[0], lanes(status)[1] = objective, active
+    lanes(status)[0], lanes(status)[1], lanes(status)[2] = objective, active, current_loss
     return sweep - 1

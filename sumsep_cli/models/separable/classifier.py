@@ -1,9 +1,11 @@
 """`SumSepClassifier`: one fit of a sum of separable functions."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from sumsep_cli.models.inputs.seeds import generator
 from sumsep_cli.models.kernels.losses import Loss
@@ -99,6 +101,16 @@ class SumSepClassifier(SeparableClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SumSepClassifier":
         """Fit to a table of numbers, categories and missing values."""
+        if not self._fit_quietly(X, y, sample_weight).converged_:
+            warnings.warn(
+                f"The fit stopped after {self.n_sweeps_} of at most {self.max_sweeps} sweeps "
+                "without converging. Raise max_sweeps, tol or lam, or try another solver.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def _fit_quietly(self, X: Any, y: Any, sample_weight: Any = None) -> "SumSepClassifier":
         check_settings(vars(self))
         matrix, codes, weights = self._read_training(X, y, sample_weight)
         spaces, priors = self._spaces(matrix), self._log_priors(codes, weights)
@@ -135,7 +147,7 @@ class SumSepClassifier(SeparableClassifier):
         """Fit one model, or one for each of 16 `strengths`: settings of lam, alpha and rho."""
         settings, rng = with_defaults(vars(self)), generator(self.random_state)
         outputs = self._outputs()
-        loss = Loss(self.loss == "hh", float(self.h))
+        loss = Loss.named(self.loss, self.h)
         descent = None
         for rows in _growing_samples(len(matrix), rng):
             sample = sort_rows(spaces, matrix[rows], weights[rows], self.n_jobs)
@@ -156,7 +168,7 @@ class SumSepClassifier(SeparableClassifier):
     def _run_procedure(
         self, task: Task, start: np.ndarray, penalty: Penalty, solver: str
     ) -> Descent:
-        newton_steps = 3 if task.loss.hinge else 1  # the hinge's steps are shorter
+        newton_steps = task.loss.definition.newton_steps
         stopping = Stopping(int(self.max_sweeps), float(self.tol), newton_steps)
         if solver == "newton":
             return NewtonSolver(task).solve(start, penalty, stopping)

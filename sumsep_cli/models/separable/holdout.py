@@ -49,7 +49,7 @@ def holdout_scores(
             if batched and newton and len(batch) >= _FEWEST_LANES:
                 values = _fit_together(models, training, holdout)
             else:
-                values = [model.fit(X, y).decision_function(X_holdout) for model in models]
+                values = [m._fit_quietly(X, y).decision_function(X_holdout) for m in models]
             scores.update(zip(batch, values, strict=True))
     return [scores[position] for position in range(len(candidates))]
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.inputs.limits import check_choice, check_count, check_number
+from sumsep_cli.models.kernels.losses import LOSSES
 
 DEFAULT_LEVEL = 3
 _MAX_LEVEL = 10
 _MAX_SOLVER_BYTES = 2 * 10**9
 _CHOICES = {
-    "loss": ("ll", "hh"),
+    "loss": tuple(LOSSES),
     "reg": ("local", "global", "product"),
     "procedure": ("amp", "gmp", "amp+gmp"),
     "solver": ("newton", "bfgs", "lbfgs", "cg", "trust"),

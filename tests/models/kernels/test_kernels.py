@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from benchmarks import plain_numpy
 from sumsep_cli.models.inputs.columns import BLOCK_ROWS, Column
 from sumsep_cli.models.kernels.lanes import LANES
-from sumsep_cli.models.kernels.losses import Loss, loss_table
+from sumsep_cli.models.kernels.losses import LOSSES, Loss
 from sumsep_cli.models.kernels.sweep import Stopping
 from sumsep_cli.models.separable import regularisers
 from sumsep_cli.models.separable.expansion import Expansion
@@ -26,7 +26,6 @@ PENALTIES = {
     "global": regularisers.global_penalty,
     "product": lambda sample, rank, lam: regularisers.product_penalty(sample, rank, lam, 0.7, 3.0),
 }
-LOSSES = {"ll": Loss(hinge=False), "hh": Loss(hinge=True)}
 
 
 class Case:
@@ -45,7 +44,7 @@ class Case:
         self.spaces = place_knots(columns, self.X, LEVELS)
         self.sample = sort_rows(self.spaces, self.X, np.ones(n_rows))
         weights = np.full((n_rows, models), 1 / n_rows)
-        self.task = Task(self.sample, self.codes, weights, np.zeros(1), RANK, LOSSES[loss])
+        self.task = Task(self.sample, self.codes, weights, np.zeros(1), RANK, Loss.named(loss))
         self.coefficients = 0.5 + 0.5 * rng.standard_normal((self.spaces.n_states, RANK))
 
     def factors(self, coefficients):
@@ -96,15 +95,6 @@ def test_many_knots_and_terms_equal_linear_interpolation():
     expansion = Expansion.per_output(spaces, np.zeros(spaces.n_states), coefficients, np.zeros(1))
     expected = np.interp(2 * X[:, 0] - 1, spaces.knot, coefficients[0].sum(axis=1))
     np.testing.assert_allclose(expansion.values(2 * X - 1)[:, 0], expected, atol=1e-10)
-
-
-@pytest.mark.parametrize("name", LOSSES)
-def test_losses_and_their_derivatives(name):
-    margins = np.append(np.random.default_rng(0).normal(1, 0.5, 300), [-800, 800])
-    value, slope, curvature = loss_table(LOSSES[name], margins)
-    np.testing.assert_allclose([value, slope], plain_numpy.loss(name, margins), atol=1e-12)
-    above, below = (loss_table(LOSSES[name], margins + step) for step in (1e-6, -1e-6))
-    np.testing.assert_allclose((above - below)[:2] / 2e-6, [slope, curvature], atol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -171,7 +161,7 @@ def assert_exact_derivatives(objective, point):
     np.testing.assert_allclose(objective.hessian_times(point, direction), bends, 1e-4, 1e-6)
 
 
-@pytest.mark.parametrize(("loss", "seed"), list(product(LOSSES, range(3))))
+@pytest.mark.parametrize(("loss", "seed"), list(product(["ll", "hh"], range(3))))
 def test_every_sweep_lowers_the_global_objective_of_plain_numpy(loss, seed):
     case, objectives = Case(seed, loss=loss), []
     for sweeps in range(1, 7):

@@ -25,7 +25,7 @@ class Task(NamedTuple):
     @property
     def coupled(self) -> bool:
         """Whether an output's loss depends on the other outputs."""
-        return len(self.intercepts) > 1 and not self.loss.hinge
+        return len(self.intercepts) > 1 and self.loss.definition.gives_probabilities
 
 
 class Descent(NamedTuple):
@@ -37,17 +37,21 @@ class Descent(NamedTuple):
 
 
 class Step(NamedTuple):
+    """The result of fitting one output against the other classes."""
+
     values: np.ndarray  # [row, model] the sum of the terms
-    objective: np.ndarray
-    converged: np.ndarray
+    objective: np.ndarray  # [model]
+    loss: np.ndarray  # [model] the objective without the penalty
+    stopped: np.ndarray  # [model] whether it ended before the limit on sweeps forced it to
     sweeps: int
+    failed: bool = False  # it ended because a line search failed, and so has not converged
 
 
 class Solver(ABC):
     """Fits each output against the other classes.
 
     Under the likelihood the other outputs enter as an offset, which makes the rounds exact block
-    descent on the softmax. Under the hinge the outputs are independent.
+    descent on the softmax. Under other losses the outputs are independent.
     """
 
     def __init__(self, task: Task) -> None:
@@ -87,15 +91,18 @@ class Solver(ABC):
         while task.coupled and sweeps < stopping.max_sweeps:
             steps = [improve(k, 1) for k in range(outputs)]
             sweeps += 1
-            if all(step.converged.all() for step in steps):
+            if all(step.stopped.all() for step in steps):
                 break
-        return Descent(
-            coefficients[..., :models],
-            values,
-            np.sum([step.objective for step in steps], axis=0)[:models],
-            np.all([step.converged for step in steps], axis=0)[:models],
-            sweeps,
-        )
+        objective = np.sum([step.objective[:models] for step in steps], axis=0)
+        if task.coupled:  # the softmax's loss takes the place of the outputs' own
+            objective += _softmax_loss(task, values) - sum(step.loss[:models] for step in steps)
+        converged = np.all([step.stopped[:models] & (not step.failed) for step in steps], axis=0)
+        return Descent(coefficients[..., :models], values, objective, converged, sweeps)
+
+
+def _softmax_loss(task: Task, values: np.ndarray) -> np.ndarray:
+    by_row = log_sum_exp(values) - values[task.codes, np.arange(len(task.codes))]
+    return (task.weights * by_row).sum(axis=0, dtype=float)
 
 
 def log_sum_exp(values: np.ndarray) -> np.ndarray:

@@ -36,13 +36,14 @@ class NewtonSolver(Solver):
         else:
             self.space.work[rank + OFFSET] = offsets
         self.space.grams[:] = 0
-        sizes, status = np.ones((rank, LANES)), np.empty((2, LANES))
+        sizes, status = np.ones((rank, LANES)), np.empty((3, LANES))
         sweeps = descend(
             task.loss, penalty, task.sample.rows, self.space, stopping,
             table, coefficients, sizes, status,
         )  # fmt: skip
         coefficients *= sizes ** (1 / len(task.sample.spaces))
-        return Step(np.einsum("jtm->jm", table[:, :rank]), status[0], status[1] == 0, sweeps)
+        objective, active, loss = status
+        return Step(np.einsum("jtm->jm", table[:, :rank]), objective, loss, active == 0, sweeps)
 
 
 def _workspace(sample: Sample, rank: int, n_rows: int) -> Workspace:

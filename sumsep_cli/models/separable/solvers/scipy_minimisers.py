@@ -51,36 +51,37 @@ class AlternatingSolver(ScipySolver):
         stopping: Stopping,
     ) -> Step:
         whole, factors = Objective(self.task, signs, offsets, penalty), coefficients[..., 0].copy()
-        value, converged, sweeps = np.inf, False, 0
-        while sweeps < stopping.max_sweeps and not converged:
-            opening, closing = self._sweep(whole, factors, stopping.tol)
+        value, stopped, failed, sweeps = np.inf, False, False, 0
+        while sweeps < stopping.max_sweeps and not stopped:
+            opening, closing, failed = self._sweep(whole, factors, stopping.tol)
             change = abs((value if sweeps else opening) - closing)
-            value, converged, sweeps = closing, change <= stopping.tol * closing, sweeps + 1
+            value, stopped, sweeps = closing, change <= stopping.tol * closing, sweeps + 1
         coefficients[:] = factors[..., None]
-        return Step(
-            whole.values(factors)[:, None], np.array([value]), np.array([converged]), sweeps
-        )
+        return _step(whole, factors, value, stopped, sweeps, failed)
 
-    def _sweep(self, whole: Objective, factors: np.ndarray, tol: float) -> tuple[float, float]:
-        """Return the objective before and after the sweep."""
+    def _sweep(
+        self, whole: Objective, factors: np.ndarray, tol: float
+    ) -> tuple[float, float, bool]:
+        """Return the objective before and after the sweep, and whether a minimiser failed."""
         first, d = whole.first, len(whole.first) - 1
         blocks = np.split(factors, first[1:-1])
         scale = np.prod([_normalise(block) for block in blocks], axis=0)
         suffixes = [np.ones((len(whole.signs), whole.rank))]
         for i in range(d - 1, 0, -1):
             suffixes.append(suffixes[-1] * whole.factor_values(factors, i))
-        prefix = np.ones(1)
+        prefix, failed = np.ones(1), False
         for i, block in enumerate(blocks):
             block *= scale
             objective = DirectionObjective(whole, factors, i, prefix * suffixes.pop())
             result = self._minimise(objective, block, tol, sweeps=1)
+            failed |= _has_failed(result)
             if i == 0:
                 opening = objective(block.ravel())[0]
             block[:] = result.x.reshape(block.shape)
             scale = _normalise(block)
             prefix = prefix * whole.factor_values(factors, i)
         factors *= scale ** (1 / d)
-        return opening, result.fun
+        return opening, result.fun, failed
 
 
 class GlobalSolver(ScipySolver):
@@ -95,14 +96,27 @@ class GlobalSolver(ScipySolver):
         stopping: Stopping,
     ) -> Step:
         whole, factors = Objective(self.task, signs, offsets, penalty), coefficients[..., 0].copy()
-        value, converged = np.inf, False
+        value, stopped, failed, sweeps = np.inf, False, False, 0
         if stopping.max_sweeps:
             result = self._minimise(whole, factors, stopping.tol, stopping.max_sweeps)
             factors, value = result.x.reshape(factors.shape), result.fun
-            converged = result.status != _OUT_OF_ITERATIONS
+            stopped, failed = result.status != _OUT_OF_ITERATIONS, _has_failed(result)
+            sweeps = -(-result.nit // _ITERATIONS_PER_SWEEP)
         coefficients[:] = factors[..., None]
-        values = whole.values(factors)[:, None]
-        return Step(values, np.array([value]), np.array([converged]), stopping.max_sweeps)
+        return _step(whole, factors, value, stopped, sweeps, failed)
+
+
+def _has_failed(result: OptimizeResult) -> bool:
+    """Whether the minimiser gave up: its line search found no step, or it met a NaN."""
+    return not result.success and result.status != _OUT_OF_ITERATIONS
+
+
+def _step(
+    whole: Objective, factors: np.ndarray, value: float, stopped: bool, sweeps: int, failed: bool
+) -> Step:
+    values = whole.values(factors)
+    loss = np.array([whole.loss_at(values)[0]])
+    return Step(values[:, None], np.array([value]), loss, np.array([stopped]), sweeps, failed)
 
 
 def _normalise(block: np.ndarray) -> np.ndarray:

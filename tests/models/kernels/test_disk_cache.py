@@ -1,0 +1,61 @@
+"""The disk cache saves compilations, and its failures cost nothing else."""
+
+import runpy
+import sys
+
+import pytest
+from numba.core import caching
+
+from sumsep_cli.models.kernels import disk_cache
+
+SOURCE = """
+from sumsep_cli.models.kernels.compiled import kernel
+from sumsep_cli.models.kernels.losses import Loss, loss_terms
+
+@kernel
+def slope(loss, margin):
+    return loss_terms(loss, margin)[1]
+
+assert [slope(Loss.named(name), 0.0) for name in ("ll", "hh")] == [-0.5, -1.0]
+"""
+
+
+@pytest.fixture
+def compilations(tmp_path):
+    """Define and call a kernel afresh, as a new process would."""
+    (tmp_path / "example.py").write_text(SOURCE)
+
+    def count():
+        kernel = runpy.run_path(str(tmp_path / "example.py"), run_name=__name__)["slope"]
+        return kernel.stats.cache_misses.total()
+
+    return count
+
+
+def test_one_compilation_serves_every_loss_until_a_kernel_changes(compilations, monkeypatch):
+    assert [compilations(), compilations()] == [1, 0]
+    monkeypatch.setattr(disk_cache, "_kernels_hash", lambda: "edited")
+    assert [compilations(), compilations()] == [1, 0]
+
+
+def test_a_damaged_cache_is_rebuilt(compilations, tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    compilations()
+    next(tmp_path.rglob("*.nbi")).write_bytes(b"damaged")
+    assert [compilations(), compilations()] == [1, 0]
+
+
+@pytest.mark.parametrize("name", ["FunctionCache", "IndexDataCacheFile"])
+def test_kernels_work_without_numbas_private_classes(compilations, monkeypatch, name):
+    monkeypatch.delattr(caching, name)
+    monkeypatch.delitem(sys.modules, disk_cache.__name__)
+    monkeypatch.setattr("sumsep_cli.models.kernels.disk_cache", disk_cache)  # restored afterwards
+    assert [compilations(), compilations()] == [1, 1]
+
+
+def test_line_endings_do_not_change_the_source_hash(tmp_path):
+    def hashed(content):
+        (tmp_path / "a.py").write_bytes(content)
+        return disk_cache.source_hash([tmp_path / "a.py"])
+
+    assert hashed(b"a\nb\n") == hashed(b"a\r\nb\r\n") != hashed(b"a\nc\n")
