@@ -1,31 +1,32 @@
 """What a model knows about each column of its input, and the reading of tables through it."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
+from scipy.sparse import issparse
 from sklearn.utils import check_array
 
+from sumsep_cli.columns.categories import UNSEEN
+from sumsep_cli.columns.dates import DATE_PARTS, date_part
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.inputs.limits import exceeds_rounding
+from sumsep_cli.models.inputs import frames
+from sumsep_cli.models.inputs.frames import ColumnWarning
+from sumsep_cli.models.inputs.limits import spreads
 from sumsep_cli.models.kernels.ranges import widen_ranges
 
-UNSEEN = -1  # the code of a category that training did not show
+__all__ = ["UNSEEN", "ColumnWarning"]
+
 BLOCK_ROWS = 16_384  # rows handled at a time: they stay in cache, and index in 16 bits
 _LARGEST = 1e300  # so that no difference overflows
 _NO_RANGE = np.array([[np.inf], [-np.inf], [0.0]])
-_IDENTIFIER_SHARE = 0.9
-_IDENTIFIER_ROWS = 20
-
-
-class ColumnWarning(UserWarning):
-    """A column, or a value in it, does not count towards a prediction."""
 
 
 class Column(NamedTuple):
-    """A number column with its range, or a category column with its categories as text."""
+    """A number column with its range, or a category column with its categories as text.
+
+    A model lists its input columns first, and then the calendar parts of those that hold dates.
+    """
 
     name: str
     low: float = 0.0
@@ -34,125 +35,131 @@ class Column(NamedTuple):
     has_missing: bool = False
     date_part: str | None = None  # "time" (seconds since 1970), "weekday", "month" or "hour"
     source: int | None = None  # for a weekday, month or hour: the place of its date column
+    day_first: bool | None = None  # for dates given as text such as 03/04/2024
 
     @property
     def varies(self) -> bool:
+        """Whether the model uses the column."""
         if self.categories is not None:
             return len(self.categories) + self.has_missing > 1
         return self.high > self.low or self.has_missing
 
-
-def learn_columns(X: Any) -> tuple[list[Column], np.ndarray]:
-    """Describe the columns of a training table, and return it as `read_columns` would."""
-    categories: dict[int, tuple[str, ...]] = {}
-    if isinstance(X, pd.DataFrame):
-        categories = {
-            i: _categories_of(X.iloc[:, i])
-            for i, dtype in enumerate(X.dtypes)
-            if not pd.api.types.is_numeric_dtype(dtype) and not _holds_numbers(X.iloc[:, i])
-        }
-    matrix = _as_matrix(X, categories)
-    names = _names(X, matrix.shape[1])
-    low, high, gaps = _ranges(matrix)
-    _refuse_infinity(X, matrix, low.min(), high.max())
-    missing, empty = (gaps > 0) & (gaps < len(matrix)), gaps == len(matrix)
-    low[empty] = high[empty] = 0
-    high = np.where(exceeds_rounding(low, high), high, low)
-    columns = [
-        Column(name, categories=categories[i], has_missing=holes and bool(categories[i]))
-        if i in categories
-        else Column(name, lowest, highest, None, holes)
-        for i, (name, lowest, highest, holes) in enumerate(
-            zip(names, low.tolist(), high.tolist(), missing.tolist(), strict=True)
-        )
-    ]
-    return columns, matrix
+    def unused(self) -> "Column":
+        """The same column, marked so that it no longer varies."""
+        categories = None if self.categories is None else ()
+        return self._replace(high=self.low, categories=categories, has_missing=False)
 
 
-def read_columns(X: Any, columns: list[Column]) -> np.ndarray:
+def input_columns(columns: Sequence[Column]) -> list[Column]:
+    """Those that a table supplies: all but the calendar parts of dates."""
+    return [column for column in columns if column.source is None]
+
+
+def needed_inputs(columns: Sequence[Column]) -> list[int]:
+    """The places of the input columns that are used, be it only through a calendar part."""
+    used = (i if c.source is None else c.source for i, c in enumerate(columns) if c.varies)
+    return sorted(set(used))
+
+
+def learn_columns(
+    X: Any, rows: np.ndarray | None = None, sparse: bool = False
+) -> tuple[list[Column], Any]:
+    """Describe the columns of a training table, and return it as `read_columns` would.
+
+    `rows` is a mask of the rows to keep. With `sparse`, a sparse matrix is returned as CSC.
+    """
+    facts: dict[int, dict[str, Any]] = {}
+    if frames.is_frame(X):
+        frame, names = frames.to_pandas(X), frames.column_names(X)
+        matrix, facts = frames.learn(frame if rows is None else frame[rows], names)
+    else:
+        matrix = _as_matrix(X, "csc" if sparse else False)
+        matrix, names = matrix if rows is None else matrix[rows], array_names(matrix.shape[1])
+    columns = _measured(matrix, names)
+    for i, fact in facts.items():
+        column = columns[i]._replace(**fact)
+        if column.categories is not None:
+            column = column._replace(low=0.0, high=0.0)
+        columns[i] = column
+    dates = [i for i, fact in facts.items() if "date_part" in fact]
+    for i, part in ((i, part) for i in sorted(dates) for part in DATE_PARTS):
+        [column] = _measured(date_part(matrix[:, [i]], part), [f"{names[i]} ({part})"])
+        if column.high > column.low:
+            columns.append(column._replace(date_part=part, source=i))
+    return columns, _with_date_parts(matrix, columns)
+
+
+def read_columns(X: Any, columns: list[Column], by_name: bool = False, sparse: bool = False) -> Any:
     """A float matrix: numbers as they are, categories as codes or UNSEEN, NaN where missing.
 
-    A float array is not copied.
+    It has a column for each of `columns`, and those that are unused may hold anything. A float
+    array is not copied. With `sparse`, a sparse matrix is returned as CSR.
     """
-    categories = {i: c.categories for i, c in enumerate(columns) if c.categories is not None}
-    matrix = _as_matrix(pd.DataFrame(X) if categories else X, categories)
-    _refuse_infinity(X, matrix, np.fmin.reduce(matrix, None), np.fmax.reduce(matrix, None))
-    for i, known in categories.items():
-        if known and i < matrix.shape[1] and (unseen := int((matrix[:, i] == UNSEEN).sum())):
-            warnings.warn(
-                f"Column {columns[i].name!r}: {unseen} rows hold a category that training did "
-                "not show; it counts as neutral.",
-                ColumnWarning,
-                stacklevel=4,
-            )
-    return matrix
+    inputs, needed = input_columns(columns), needed_inputs(columns)
+    has_types = any(inputs[i].categories is not None or inputs[i].date_part for i in needed)
+    if frames.is_frame(X):
+        matrix = frames.read(X, inputs, needed, by_name)
+    elif not issparse(X) and (has_types or (len(needed) < len(inputs) and _holds_objects(X))):
+        matrix = frames.read_array(X, inputs, needed)
+    else:
+        matrix = _as_matrix(X, "csr" if sparse and not has_types else False)
+        frames.check_width(matrix.shape[1], len(inputs))
+    numbers = matrix.data if issparse(matrix) else matrix
+    if _too_large(*(f.reduce(numbers, None, initial=0) for f in (np.fmin, np.fmax))):
+        _refuse_infinity(matrix[:, needed], [inputs[i].name for i in needed])
+        if not issparse(matrix):  # infinity in an unused column
+            matrix = np.where(np.abs(matrix, dtype=float) > _LARGEST, 0, matrix)
+    return _with_date_parts(matrix, columns)
+
+
+def array_names(count: int) -> list[str]:
+    """What the columns of an array are called."""
+    return [f"x{i}" for i in range(count)]
 
 
 def row_blocks(n_rows: int) -> Iterator[slice]:
     return (slice(start, start + BLOCK_ROWS) for start in range(0, n_rows, BLOCK_ROWS))
 
 
-def kernel_block(matrix: np.ndarray, rows: slice) -> np.ndarray:
+def kernel_block(matrix: Any, rows: slice) -> np.ndarray:
     """Some rows in the one array type that the kernels are compiled for."""
-    block = np.ascontiguousarray(matrix[rows], dtype=np.float64).view()
+    block = matrix[rows] if isinstance(matrix, np.ndarray) else matrix[rows].toarray(order="C")
+    block = np.ascontiguousarray(block, dtype=np.float64).view()
     block.flags.writeable = False
     return block
 
 
-def _names(X: Any, count: int) -> list[str]:
-    if isinstance(X, pd.DataFrame):
-        return [str(name) for name in X.columns]
-    return [f"x{i}" for i in range(count)]
+def _holds_objects(X: Any) -> bool:
+    return np.asarray(X).dtype.kind in "OU"
 
 
-def _holds_numbers(values: pd.Series) -> bool:
-    numbers = ("integer", "floating", "mixed-integer-float", "decimal", "empty")
-    return values.dtype == object and pd.api.types.infer_dtype(values) in numbers
-
-
-def _category_text(value: object) -> str:
-    # pandas turns the integers of a column with gaps into floats
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def _categories_of(values: pd.Series) -> tuple[str, ...]:
-    if values.dtype.kind in "mM":
-        raise InputError(f"Column {values.name!r} holds times. Convert it to numbers.")
-    present = values.dropna()
-    categories = tuple(sorted({_category_text(value) for value in present.unique()}))
-    if len(present) >= _IDENTIFIER_ROWS and len(categories) > _IDENTIFIER_SHARE * len(present):
-        warnings.warn(
-            f"Column {values.name!r} is left out: nearly every row has a value of its own.",
-            ColumnWarning,
-            stacklevel=2,
-        )
-        return ()
-    return categories
-
-
-def _codes(values: pd.Series, categories: tuple[str, ...]) -> np.ndarray:
-    found, uniques = pd.factorize(values)
-    known = {category: code for code, category in enumerate(categories)}
-    return np.array([*(known.get(_category_text(u), UNSEEN) for u in uniques), np.nan])[found]
-
-
-def _numbers(values: pd.Series) -> np.ndarray:
-    try:
-        return pd.to_numeric(values).to_numpy(dtype=float, na_value=np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Column {values.name!r} must hold numbers: {error}.") from None
-
-
-def _as_matrix(X: Any, categories: dict[int, tuple[str, ...]]) -> np.ndarray:
-    table = X
-    if isinstance(X, pd.DataFrame) and (categories or any(t.kind == "O" for t in X.dtypes)):
-        table = np.empty(X.shape)
-        for i, (_, values) in enumerate(X.items()):
-            table[:, i] = _codes(values, categories[i]) if i in categories else _numbers(values)
+def _as_matrix(X: Any, sparse_format: str | bool) -> Any:
     # check_array alone takes longer than a small fit
-    if not (type(table) is np.ndarray and table.dtype == float and table.ndim == 2 and table.size):
-        table = check_array(table, dtype=(np.float64, np.float32), ensure_all_finite=False)
-    return table
+    if type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size:
+        return X
+    if isinstance(X, np.ndarray) and X.dtype.kind == "M":
+        raise InputError("X is an array of dates. Give dates as columns of a data frame.")
+    matrix = check_array(X, sparse_format, dtype=(np.float64, np.float32), ensure_all_finite=False)
+    if issparse(matrix) and not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def _measured(matrix: Any, names: list[str]) -> list[Column]:
+    """Every column as a number column."""
+    low, high, gaps = _sparse_ranges(matrix) if issparse(matrix) else _ranges(matrix)
+    if _too_large(low.min(), high.max()):
+        _refuse_infinity(matrix, names)
+    missing, empty = (gaps > 0) & (gaps < matrix.shape[0]), gaps == matrix.shape[0]
+    low[empty] = high[empty] = 0
+    varies = spreads(low, high, lambda i: kernel_block(matrix[:, [i]], slice(None)))
+    return [
+        Column(name, lowest, highest, None, holes)
+        for name, lowest, highest, holes in zip(
+            names, low.tolist(), np.where(varies, high, low).tolist(), missing.tolist(), strict=True
+        )
+    ]
 
 
 def _ranges(matrix: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -163,10 +170,35 @@ def _ranges(matrix: np.ndarray) -> tuple[np.ndarray, ...]:
     return low, high, gaps
 
 
-def _refuse_infinity(X: Any, matrix: np.ndarray, least: float, greatest: float) -> None:
-    if float(least) < -_LARGEST or float(greatest) > _LARGEST:
-        row, column = np.argwhere(np.abs(matrix, dtype=float) > _LARGEST)[0]
+def _sparse_ranges(matrix: Any) -> tuple[np.ndarray, ...]:
+    """The same for a CSC matrix, whose implicit zeros count."""
+    low, high, gaps = _NO_RANGE.repeat(matrix.shape[1], axis=1)
+    stored = np.diff(matrix.indptr)
+    starts = matrix.indptr[:-1][stored > 0]
+    gaps[stored > 0] = np.add.reduceat(np.isnan(matrix.data), starts, dtype=float)
+    for ends, extreme in ((low, np.fmin), (high, np.fmax)):
+        ends[stored < matrix.shape[0]] = 0
+        ends[stored > 0] = extreme(ends[stored > 0], extreme.reduceat(matrix.data, starts))
+    return low, high, gaps
+
+
+def _with_date_parts(matrix: Any, columns: list[Column]) -> Any:
+    parts = [
+        date_part(matrix[:, c.source], str(c.date_part)) if c.varies else np.zeros(len(matrix))
+        for c in columns[matrix.shape[1] :]
+        if not issparse(matrix)
+    ]
+    return np.column_stack([matrix, *parts]) if parts else matrix
+
+
+def _too_large(least: float, greatest: float) -> bool:
+    return float(least) < -_LARGEST or float(greatest) > _LARGEST
+
+
+def _refuse_infinity(matrix: Any, names: list[str]) -> None:
+    rows, places = (abs(matrix.astype(float)) > _LARGEST).nonzero()
+    if len(rows):
         raise InputError(
-            f"Row {row + 1}, column {_names(X, matrix.shape[1])[column]!r} holds infinity or a "
-            f"size beyond {_LARGEST:g}. Replace it with a smaller number, or leave it missing."
+            f"Row {rows[0] + 1}, column {names[places[0]]!r} holds infinity or a size beyond "
+            f"{_LARGEST:g}. Replace it with a smaller number, or leave it missing."
         )

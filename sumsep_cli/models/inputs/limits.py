@@ -1,6 +1,6 @@
 """Checks of one parameter, or one column's range, against its stated limits."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,6 +12,21 @@ from sumsep_cli.errors import InputError, unknown_name
 def exceeds_rounding(low: Any, high: Any) -> Any:
     """Whether a column with this range varies by more than the noise in its last digits."""
     return high - low > 1e-14 * np.maximum(np.maximum(abs(low), abs(high)), 0.1)
+
+
+def spreads(
+    low: np.ndarray, high: np.ndarray, values_of: Callable[[int], np.ndarray]
+) -> np.ndarray:
+    """Which columns with these ranges vary by more than rounding, in whatever unit.
+
+    What is left of a difference such as 0.1 + 0.2 - 0.3 lies around zero, in a few steps of the
+    size of the last digit of 1. Only a column in that range has its values looked at.
+    """
+    span = high - low
+    varies = span > np.maximum(1e-14 * np.maximum(abs(low), abs(high)), 1e-290)
+    for i in np.flatnonzero(varies & (span <= 1e-15) & (low <= 0) & (high >= 0)).tolist():
+        varies[i] = np.nanmin(np.diff(np.unique(values_of(i)))) < np.finfo(float).eps / 16
+    return varies
 
 
 def check_count(name: str, value: Any, largest: int, smallest: int = 1) -> None:

@@ -1,0 +1,1 @@
+"""What a column means, in files and frames alike: ids, dates, and the spellings of a category."""

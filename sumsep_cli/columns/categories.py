@@ -1,0 +1,50 @@
+"""Categories are text, and one category has several spellings: 1, 1.0, "01" and True."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from decimal import Decimal
+from unicodedata import normalize
+
+UNSEEN = -1  # the code of a category that training did not show
+
+_NUMERAL = re.compile(r"[+-]?[0-9]+(\.[0-9]*|,0{1,2})?")
+_TRUTH = {"false": 0, "true": 1}
+
+
+def tidy(text: str) -> str:
+    """Without stray or invisible spaces, and with accents in one form."""
+    return " ".join(normalize("NFC", text).replace("\ufeff", "").replace("\u200b", "").split())
+
+
+def folded(text: str) -> str:
+    """Tidy, and the same in any letter case."""
+    return tidy(text).casefold()
+
+
+def category_text(value: object) -> str:
+    """A value of any type as a category."""
+    # pandas turns the integers of a column with gaps into floats
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+
+
+def match_categories(
+    values: Sequence[str], known: Sequence[str], ignore_case: bool = False
+) -> list[int]:
+    """Each value's place in `known`: its own, or that of its only other spelling, or UNSEEN."""
+    places = {category: place for place, category in enumerate(known)}
+    if strangers := [value for value in values if value not in places]:
+        spellings = defaultdict(list)
+        for place, category in enumerate(known):
+            spellings[_meaning(category, ignore_case)].append(place)
+        for value in strangers:
+            same = spellings.get(_meaning(value, ignore_case), [])
+            places[value] = same[0] if len(same) == 1 else places.get(tidy(value), UNSEEN)
+    return [places[value] for value in values]
+
+
+def _meaning(category: str, ignore_case: bool) -> object:
+    text = tidy(category)
+    if _NUMERAL.fullmatch(text):
+        return Decimal(text.replace(",", "."))
+    return _TRUTH.get(text.lower(), text.casefold() if ignore_case else text)

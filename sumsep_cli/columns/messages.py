@@ -1,0 +1,23 @@
+"""One message about many columns."""
+
+from collections.abc import Sequence
+
+SHOWN = 5
+
+
+def listed(items: Sequence[str]) -> str:
+    """The first few items, and how many more there are."""
+    more = len(items) - SHOWN
+    return ", ".join(items[:SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def left_out(reasons: dict[str, str]) -> str:
+    """Which columns are not used, and why."""
+    if len(reasons) == 1:
+        [(name, reason)] = reasons.items()
+        return f"column {name!r} is left out: {reason}."
+    groups: dict[str, list[str]] = {}
+    for name, reason in reasons.items():
+        groups.setdefault(reason, []).append(repr(name))
+    causes = "; ".join(f"{listed(names)} ({reason})" for reason, names in groups.items())
+    return f"{len(reasons):,} columns are left out: {causes}."
