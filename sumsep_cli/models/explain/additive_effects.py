@@ -1,11 +1,12 @@
-"""An additive model's functions, read off its coefficients for plotting."""
+"""An additive model's functions, read off its coefficients."""
 
 from itertools import groupby
 
 import numpy as np
 
-from sumsep_cli.models.additive.encoding import Encoding
+from sumsep_cli.models.additive.encoding import Block, Encoding
 from sumsep_cli.models.explain.effects import Effect
+from sumsep_cli.models.explain.players import players_of
 from sumsep_cli.models.inputs.columns import Column
 
 
@@ -13,19 +14,14 @@ def additive_effects(
     columns: list[Column], encoding: Encoding, coef: np.ndarray, occupancy: np.ndarray
 ) -> list[Effect]:
     """One effect for each column that varies. `occupancy` is the training rows' share by slot."""
-    effects = []
+    players, effects = players_of(columns, range(len(columns))), []
+    variances, at_gaps = np.zeros(len(columns)), np.zeros((len(columns), len(coef)))
     placed = zip(encoding.blocks, encoding.starts, strict=True)
-    for source, own in groupby((p for p in placed if p[0].kind != "bias"), lambda p: p[0].source):
-        column = columns[source]
-        values, at_gap, variance = np.zeros((1, len(coef))), np.zeros(len(coef)), 0.0
-        for block, start in own:
-            slots = slice(start, start + block.top + 1)
-            table = coef[:, slots].T
-            variance += float(np.mean(occupancy[slots] @ table**2))
-            at_gap += [np.interp(block.fill, range(len(table)), output) for output in table.T]
-            if block.kind == "categories":
-                table = table[1 : len(table) - column.has_missing]
-            values = values + (table[0] if block.kind == "gaps" else table)
+    for place, own in groupby((p for p in placed if p[0].kind != "bias"), lambda p: p[0].source):
+        column, player = columns[place], int(players[place])
+        values, shares, at_gap = _function(column, list(own), coef, occupancy)
+        variances[player] += np.mean(shares @ values**2 + max(1 - shares.sum(), 0) * at_gap**2)
+        at_gaps[player] += at_gap  # a date's parts are all missing at once
         categorical = column.categories is not None
         knots = np.linspace(column.low, column.high, len(values))
         effects.append(
@@ -34,8 +30,32 @@ def additive_effects(
                 categorical=categorical,
                 positions=np.array(column.categories) if categorical else knots,
                 values=values,
-                missing=at_gap if column.has_missing else None,
-                importance=variance**0.5,
+                missing=at_gaps[player] if column.has_missing and column.source is None else None,
+                importance=0.0,
+                shares=shares,
+                player=player,
+                date_part=column.date_part,
             )
         )
-    return effects
+    return [e._replace(importance=float(np.sqrt(variances[e.player]))) for e in effects]
+
+
+def _function(
+    column: Column, blocks: list[tuple[Block, int]], coef: np.ndarray, occupancy: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A column's `values[position, output]`, its rows' shares there, and its value at a gap."""
+    values, shares, at_gap = np.zeros((1, len(coef))), np.ones(1), np.zeros(len(coef))
+    filled = np.ones(1)  # the positions at which the rows with a gap are counted
+    for block, start in blocks:
+        slots = slice(start, start + block.top + 1)
+        table, occupied = coef[:, slots].T, occupancy[slots]
+        tent = (1 - abs(np.arange(len(table)) - np.clip(block.fill, 0, block.top))).clip(0)
+        at_gap += tent @ table
+        if block.kind == "categories":
+            known = slice(1, len(table) - column.has_missing)
+            values, shares = table[known], occupied[known]
+        elif block.kind == "knots":
+            values, shares, filled = table, occupied, tent
+        else:
+            values, shares = values + table[0], (shares - occupied[1] * filled).clip(0)
+    return values, shares, at_gap

@@ -4,16 +4,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sumsep_cli.models.explain.players import players_of
+from sumsep_cli.models.explain.variances import Variances
 from sumsep_cli.models.separable.expansion import Expansion
 
 
 class Effect(NamedTuple):
+    """How the decision value changes with one feature. A date has one for each of its parts."""
+
     name: str
     categorical: bool
     positions: np.ndarray  # knots, or the categories' names
     values: np.ndarray  # [position, output], centred on the training rows
     missing: np.ndarray | None  # [output]
-    importance: float  # on the scale of the decision value
+    importance: float  # of its whole input column, on the scale of the decision value
+    shares: np.ndarray  # [position] of the training rows; the rest are missing
+    player: int  # the place of its input column
+    date_part: str | None
 
 
 def feature_effects(estimator: Any) -> list[Effect]:
@@ -24,34 +31,55 @@ def feature_effects(estimator: Any) -> list[Effect]:
 def separable_effects(expansion: Expansion) -> list[Effect]:
     """Partial dependence, taking the features as independent; sums of products give it exactly.
 
-    The importance is the root of the variance that goes when the feature is averaged out, so a
-    feature that acts only together with others counts although its own curve is flat.
+    The importance is the root of the variance that goes when the column is averaged out, so a
+    column that acts only together with others counts although its own curve is flat.
     """
     spaces = expansion.spaces
     if not len(spaces):
         return []
-    means = expansion.means()
-    blocks = np.split(expansion.factors, spaces.first[1:-1])
-    masses = np.split(expansion.mass, spaces.first[1:-1])
-    centred = [block - mean for block, mean in zip(blocks, means, strict=True)]
-    curves, mixing = _without_each(means), expansion.mixing
-    moments = np.array([(b.T * m) @ b for b, m in zip(blocks, masses, strict=True)])
-    others = _without_each(moments) * (mixing @ mixing.T / mixing.shape[1])
+    means, variances = expansion.means(), Variances(expansion)
+    importances = dict(zip(variances.columns, np.sqrt(variances.totals()), strict=True))
+    players, others = players_of(spaces.columns, spaces.locator.column), _without_each(means)
     effects = []
     for i, column in enumerate(spaces.columns):
-        values, count = (centred[i] * curves[i]) @ mixing, spaces.n_values[i]
-        variance = (((centred[i].T * masses[i]) @ centred[i]) * others[i]).sum()
+        states, count = slice(spaces.first[i], spaces.first[i + 1]), spaces.n_values[i]
+        values = ((expansion.factors[states] - means[i]) * others[i]) @ expansion.mixing
+        missing = None
+        if column.has_missing and column.source is None:
+            own = players == players[i]  # a date's parts are all missing at once
+            at_gap = [_at_gap(expansion, means, k) for k in np.flatnonzero(own)]
+            rise = np.prod(at_gap, axis=0) - means[own].prod(axis=0)
+            missing = (rise * means[~own].prod(axis=0)) @ expansion.mixing
         effects.append(
             Effect(
                 name=column.name,
                 categorical=column.categories is not None,
                 positions=_positions(expansion, i),
                 values=values[:count],
-                missing=values[count] if column.has_missing else None,
-                importance=float(np.sqrt(max(variance, 0))),
+                missing=missing,
+                importance=float(importances[players[i]]),
+                shares=expansion.mass[states][:count],
+                player=int(players[i]),
+                date_part=column.date_part,
             )
         )
     return effects
+
+
+def pair_interaction(
+    expansion: Expansion, features: tuple[int, int], states: tuple[np.ndarray, np.ndarray]
+) -> np.ndarray:
+    """[state, state, output]: what two features do together beyond the sum of their effects.
+
+    A feature's `states` count its positions from 0; the next after those is the missing value.
+    """
+    means = expansion.means()
+    first, second = (
+        expansion.factors[expansion.spaces.first[i] + own] - means[i]
+        for i, own in zip(features, states, strict=True)
+    )
+    mixing = np.delete(means, features, axis=0).prod(axis=0)[:, None] * expansion.mixing
+    return np.array([(row * second) @ mixing for row in first])
 
 
 def term_factors(estimator: Any) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -67,6 +95,11 @@ def term_factors(estimator: Any) -> list[tuple[np.ndarray, np.ndarray]]:
         (_positions(expansion, i), spread[spaces.first[i] :][: spaces.n_values[i]])
         for i in range(len(spaces))
     ]
+
+
+def _at_gap(expansion: Expansion, means: np.ndarray, i: int) -> np.ndarray:
+    spaces = expansion.spaces
+    return expansion.factors[spaces.locator.missing[i]] if spaces.has_missing[i] else means[i]
 
 
 def _positions(expansion: Expansion, i: int) -> np.ndarray:

@@ -1,0 +1,70 @@
+"""Each input column's Shapley value in each row's decision value."""
+
+from functools import cache
+
+import numpy as np
+from scipy.special import roots_legendre
+
+from sumsep_cli.models.additive.encoding import Encoding
+from sumsep_cli.models.explain.players import players_of
+from sumsep_cli.models.explain.shapley_kernel import SCRATCH_ROWS, Quadratures, shapley_block
+from sumsep_cli.models.inputs.columns import Column, kernel_block, row_blocks
+from sumsep_cli.models.kernels.lanes import lane_array
+from sumsep_cli.models.separable.expansion import Expansion
+from sumsep_cli.models.threads import in_threads
+
+_ROWS_AT_ONCE = 256
+
+
+def separable_contributions(
+    expansion: Expansion, matrix: np.ndarray, outputs: np.ndarray, n_jobs: int | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """`values[row, column]` and `baseline[row]` for the output `outputs[row]`."""
+    spaces, values = expansion.spaces, np.zeros(matrix.shape)
+    if not (d := len(spaces)) or not len(expansion.mixing):
+        return values, expansion.intercepts[outputs]
+    player, terms = players_of(spaces.columns, spaces.locator.column), expansion._groups
+    group = np.arange(len(terms.table)).repeat(np.diff(terms.feature_starts).astype(int))
+    terms = terms._replace(features=terms.features[np.lexsort((player[terms.features], group))])
+    rules = _quadratures(d)
+
+    def explain(start: int) -> None:
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        states = np.empty((d, _ROWS_AT_ONCE), np.uint32)
+        shapley_block(
+            spaces.locator, terms, player, rules, kernel_block(matrix, rows), outputs[rows],
+            values[rows], states, np.empty(states.shape), lane_array(d, SCRATCH_ROWS),
+        )  # fmt: skip
+
+    in_threads(explain, range(0, len(matrix), _ROWS_AT_ONCE), n_jobs)
+    baselines = expansion.intercepts + expansion.means().prod(axis=0) @ expansion.mixing
+    return values, baselines[outputs]
+
+
+def additive_contributions(
+    columns: list[Column],
+    encoding: Encoding,
+    coef: np.ndarray,
+    matrix: np.ndarray,
+    outputs: np.ndarray,
+) -> np.ndarray:
+    """`values[row, column]`. The functions are centred, so their values are the Shapley values."""
+    places = [block.source for block in encoding.blocks]
+    player = players_of([columns[place] for place in places], places)
+    values = np.zeros(matrix.shape)
+    for rows in row_blocks(len(matrix)):
+        (slots, fractions), output = encoding.encode(matrix[rows]), outputs[rows, None]
+        heights = coef[output, slots] * (1 - fractions) + coef[output, slots + 1] * fractions
+        for column, height in zip(player, heights.T, strict=True):
+            values[rows, column] += height
+    return values
+
+
+@cache
+def _quadratures(n_players: int) -> Quadratures:
+    """Rules of 2, 4, 6, ... nodes, in ever larger steps, up to one that is exact."""
+    halves = [1]
+    while 4 * halves[-1] < n_players:
+        halves.append(halves[-1] + 1 + halves[-1] // 12)
+    rules = [np.array(roots_legendre(2 * half))[:, half:] for half in halves]
+    return Quadratures(np.cumsum([0, *halves]), *np.ascontiguousarray(np.hstack(rules)))
