@@ -18,6 +18,7 @@ COMMANDS = {
     "fit": "Fit a model to a table and save it.",
     "predict": "Apply a saved model to a table.",
     "plot": "Draw what a saved model has learned.",
+    "export": "Write a saved model as an ONNX graph.",
 }
 
 

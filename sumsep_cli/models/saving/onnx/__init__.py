@@ -1,0 +1,1 @@
+"""A fitted classifier as an ONNX graph of standard operators."""

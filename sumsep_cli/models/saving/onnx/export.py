@@ -1,0 +1,82 @@
+"""The whole ONNX model: its inputs, its outputs and what it says of itself."""
+
+import json
+from collections.abc import Collection
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from onnx import ModelProto, helper
+
+from sumsep_cli.models.saving.onnx.additive import additive_outputs
+from sumsep_cli.models.saving.onnx.graph import DOUBLE, Graph
+from sumsep_cli.models.saving.onnx.inputs import describe_input, input_matrix, input_places
+from sumsep_cli.models.saving.onnx.separable import separable_outputs
+
+# Fixed, so that a newer onnx package does not write files that older runtimes refuse.
+_OPSETS = {"": 17, "ai.onnx.ml": 2}
+_IR_VERSION = 8
+
+
+def onnx_model(model: Any) -> ModelProto:
+    """The graph of a fitted classifier. docs/shipping.md describes its inputs and outputs."""
+    columns, has_probabilities = model.columns_, hasattr(model, "predict_proba")
+    taken = {column.name for column in columns}
+    # To ONNX, an empty name means no input.
+    names = {i: columns[i].name or _free_name("unnamed", taken) for i in input_places(columns)}
+    label = _free_name("label", names.values())
+    by_class = _free_name("probabilities" if has_probabilities else "scores", names.values())
+
+    graph, labels = Graph(names.values()), _labels(model.classes_)
+    scores = _outputs(graph, input_matrix(graph, columns, names), model)
+    if len(labels) == 2:
+        # The softmax of (0, g) is the logistic function.
+        scores = graph.op("Mul", scores, [0.0 if has_probabilities else -1.0, 1.0])
+    graph.op("Gather", labels, graph.op("ArgMax", scores, axis=1, keepdims=0), output=label)
+    graph.op("Softmax" if has_probabilities else "Identity", scores, output=by_class)
+
+    inputs = [describe_input(name, columns[i]) for i, name in names.items()]
+    outputs = [
+        helper.make_tensor_value_info(
+            label, helper.np_dtype_to_tensor_dtype(labels.dtype), ["rows"]
+        ),
+        helper.make_tensor_value_info(by_class, DOUBLE, ["rows", len(labels)]),
+    ]
+    proto = helper.make_model(
+        helper.make_graph(graph.nodes, type(model).__name__, inputs, outputs, graph.constants),
+        opset_imports=[helper.make_opsetid(*entry) for entry in _OPSETS.items()],
+        ir_version=_IR_VERSION,
+        producer_name="sumsep",
+        producer_version=version("sumsep"),
+    )
+    helper.set_model_props(proto, {"classes": json.dumps(labels.tolist())})
+    return proto
+
+
+def _outputs(graph: Graph, matrix: str, model: Any) -> str:
+    """[row, output]: the decision values."""
+    varies = any(column.varies for column in model.columns_)
+    if not hasattr(model, "expansion_"):
+        if varies:
+            return additive_outputs(graph, matrix, model)
+        constant = model.intercept_
+    elif varies and len(model.expansion_.mixing):
+        return separable_outputs(graph, matrix, model.expansion_)
+    else:
+        constant = model.expansion_.values(np.zeros((1, len(model.columns_))))[0]
+    shape = graph.op("Concat", graph.op("Shape", matrix, end=1), [len(constant)], axis=0)
+    return graph.op("Expand", constant, shape)
+
+
+def _labels(classes: np.ndarray) -> np.ndarray:
+    """Signed integers as int64, floats as doubles, and whatever is no number as text."""
+    kind = classes.dtype.kind
+    if kind in "biuf":
+        return classes.astype({"i": np.int64, "f": np.float64}.get(kind, classes.dtype))
+    return np.array([str(label) for label in classes], object)
+
+
+def _free_name(name: str, taken: Collection[str]) -> str:
+    while name in taken:
+        name += "_"
+    return name

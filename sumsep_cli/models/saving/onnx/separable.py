@@ -1,0 +1,97 @@
+"""The outputs of a sum of separable functions, as ONNX nodes.
+
+Terms that use the same features form a bundle, with one table of their factors on those features.
+Bundles of one shape are evaluated together. So the size and the work follow the factors that the
+model uses, and the number of nodes depends on neither the terms nor the columns.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from sumsep_cli.models.saving.onnx.graph import DOUBLE, INT64, Graph
+from sumsep_cli.models.separable.expansion import Expansion
+from sumsep_cli.models.separable.spaces import Spaces
+
+
+class Bundles(NamedTuple):
+    features: np.ndarray  # [bundle, feature of the bundle]
+    terms: np.ndarray  # [bundle, term of the bundle]
+
+
+def separable_outputs(graph: Graph, matrix: str, expansion: Expansion) -> str:
+    """[row, output], as `Expansion.values`."""
+    spaces = expansion.spaces
+    uses = np.logical_or.reduceat(expansion.factors != 1, spaces.first[:-1])
+    uses[0] |= ~uses.any(axis=0)  # a constant term needs a factor too
+    all_bundles = _bundles(uses)
+    # A feature's neutral state goes before its others, where the code UNSEEN leads.
+    factors = np.insert(expansion.factors, spaces.first[:-1], expansion.means(), axis=0)
+    by_feature = np.split(factors, _zero_states(spaces)[1:] - 1)
+
+    def outputs(graph: Graph, block: str) -> str:
+        states, fractions = _locate(graph, block, spaces)
+        products = [_products(graph, states, fractions, by_feature, b) for b in all_bundles]
+        mixing = expansion.mixing[np.concatenate([b.terms.ravel() for b in all_bundles])]
+        return graph.op("Gemm", graph.op("Concat", *products, axis=1), mixing, expansion.intercepts)
+
+    width = max(int(uses.sum()), spaces.locator.inner_knots.size)
+    return graph.in_row_blocks(matrix, width, outputs)
+
+
+def _zero_states(spaces: Spaces) -> np.ndarray:
+    """Where each feature's state 0 lies, once a neutral state stands before it."""
+    return spaces.first[:-1] + np.arange(len(spaces)) + 1
+
+
+def _bundles(uses: np.ndarray) -> list[Bundles]:
+    """From `uses[feature, term]`, an entry for each shape of bundle."""
+    terms_by_features = defaultdict(list)
+    for term, flags in enumerate(uses.T):
+        terms_by_features[tuple(np.flatnonzero(flags).tolist())].append(term)
+    by_shape = defaultdict(list)
+    for features, terms in terms_by_features.items():
+        by_shape[len(features), len(terms)].append((features, terms))
+    return [Bundles(*map(np.array, zip(*same, strict=True))) for same in by_shape.values()]
+
+
+def _locate(graph: Graph, block: str, spaces: Spaces) -> tuple[str, str]:
+    """[row, feature]: the state within the feature, -1 if neutral, and the fraction to the next."""
+    locator = spaces.locator
+    is_gap = graph.op("IsNaN", block)
+    values = graph.op("Where", is_gap, 0.0, block)
+    inner_knots = locator.inner_knots.reshape(len(spaces), -1)
+    inner_knots = inner_knots[:, : max(np.isfinite(inner_knots).sum(axis=1).max(), 1)]
+    passed = graph.op("Less", inner_knots, graph.op("Unsqueeze", values, [-1]))
+    cells = graph.op("ReduceSum", graph.op("Cast", passed, to=DOUBLE), [-1], keepdims=0)
+    present = graph.op("Where", spaces.categorical, values, cells)
+    gap_states = np.where(spaces.has_missing, spaces.n_values, -1.0)
+    states = graph.op("Cast", graph.op("Where", is_gap, gap_states, present), to=INT64)
+
+    places = graph.op("Add", states, _zero_states(spaces))
+    knots, inverse_widths = (
+        graph.op("Gather", np.insert(np.nan_to_num(by_state), spaces.first[:-1], 0), places)
+        for by_state in (locator.knot, locator.inverse_width)
+    )
+    fractions = graph.op("Mul", graph.op("Sub", values, knots), inverse_widths)
+    return states, graph.op("Clip", fractions, 0.0, 1.0)
+
+
+def _products(
+    graph: Graph, states: str, fractions: str, by_feature: list[np.ndarray], bundles: Bundles
+) -> str:
+    """[row, term]: the product of each term's factors."""
+    pieces = [
+        by_feature[feature][:, terms]
+        for features, terms in zip(*bundles, strict=True)
+        for feature in features
+    ]
+    sizes = np.array([len(piece) for piece in pieces])
+    zero_states = (sizes.cumsum() - sizes + 1).reshape(bundles.features.shape)
+    table = np.concatenate([*pieces, pieces[-1][-1:]])  # so that every state has a next one
+    places = graph.op("Add", graph.op("Gather", states, bundles.features, axis=1), zero_states)
+    values = graph.interpolate(
+        table, places, graph.op("Gather", fractions, bundles.features, axis=1)
+    )
+    return graph.op("Flatten", graph.op("ReduceProd", values, axes=[2], keepdims=0), axis=1)

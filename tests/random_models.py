@@ -1,0 +1,33 @@
+"""Sums of separable functions with random factors, shaped like large blends. Nothing is fitted."""
+
+import numpy as np
+
+from sumsep_cli import SumSepClassifierCV
+from sumsep_cli.models.inputs.columns import Column, learn_columns
+from sumsep_cli.models.separable.expansion import Expansion
+from sumsep_cli.models.separable.knots import place_knots
+
+
+def random_blend(X, terms, classes=2, share=0.3, used=None, bundle=1, seed=0):
+    """Each run of `bundle` terms uses about `share` of the first `used` columns."""
+    rng = np.random.default_rng(seed)
+    columns, matrix = learn_columns(X)
+    columns = [c if used is None or i < used else Column(c.name) for i, c in enumerate(columns)]
+    spaces = place_knots(columns, matrix, [3] * len(columns), by_rank=0.5)
+    mass = rng.random(spaces.n_states)
+    mass /= spaces.sums(mass)[spaces.feature]
+    uses = (rng.random((len(spaces), terms // bundle)) < share).repeat(bundle, axis=1)
+    factors = rng.normal(1, 0.1, (spaces.n_states, terms)).astype(np.float32).astype(float)
+    outputs = 1 if classes == 2 else classes
+
+    model = SumSepClassifierCV()
+    model.columns_, model.classes_ = columns, np.arange(classes)
+    model.n_features_in_, model.feature_names_in_ = X.shape[1], np.array(X.columns, object)
+    model.expansion_ = Expansion(
+        spaces,
+        mass,
+        np.where(uses[spaces.feature], factors, 1.0),
+        rng.normal(size=(terms, outputs)) / terms**0.5,
+        rng.normal(size=outputs),
+    )
+    return model
