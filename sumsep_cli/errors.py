@@ -12,6 +12,14 @@ class UnavailableError(RuntimeError):
     """Something that the work needs cannot be had here (exit status 1)."""
 
 
+def message_of(error: Exception) -> str:
+    """What to tell the user. Python's own MemoryError has no text, and NumPy's gives no remedy."""
+    if isinstance(error, MemoryError):
+        detail = f" ({error})" if str(error) else ""
+        return f"Out of memory{detail}. Use fewer rows, a smaller model, or fewer --jobs."
+    return str(error)
+
+
 def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError:
     """The error for a misspelt name, with the nearest known one."""
     by_folded = {str(candidate).casefold(): str(candidate) for candidate in known}

@@ -1,5 +1,6 @@
 """Notes and progress on standard error, and the options that several commands share."""
 
+import io
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +18,7 @@ jobs_option = click.option(
 any_format_option = click.option(
     "--format",
     "fmt",
-    type=click.Choice(["table", "json", "csv", "md", "latex"]),
+    type=click.Choice(["table", "json", "csv", "md", "latex", "booktabs"]),
     default="table",
     show_default=True,
 )
@@ -46,6 +47,12 @@ worker_options = stacked(
     click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask scheduler."),
     click.option("--fresh", is_flag=True, help="Recompute these runs even if they are stored."),
 )
+
+
+def escape_unencodable_output() -> None:
+    """Where standard output's encoding lacks a character, print an escape and do not fail."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def note(text: str) -> None:
