@@ -1,1 +1,7 @@
 """Maji's additive classifier, its two solvers, and random projections."""
+
+from functools import partial
+
+from sumsep_cli.models.old_pickles import moved_class
+
+__getattr__ = partial(moved_class, __name__)  # old pickles look for the classifier here

@@ -178,7 +178,11 @@ class AdditiveClassifier(ExplainMixin, SavingMixin, TableClassifier):
             Column(name, low, high)
             for name, (low, high) in zip(names, self.ranges_.tolist(), strict=True)
         ]
-        return along + originals if self.keep_original else along
+        if not self.keep_original:
+            return along
+        return along + [
+            c if c.source is None else c._replace(source=c.source + len(along)) for c in originals
+        ]
 
     def _effects(self) -> list[Effect]:
         return additive_effects(self._input_columns(), self.encoding_, self.coef_, self.occupancy_)
@@ -187,7 +191,7 @@ class AdditiveClassifier(ExplainMixin, SavingMixin, TableClassifier):
         arrays = {name: getattr(self, f"{name}_") for name in _SAVED}
         if self.projector_:
             arrays |= {f"projector_{name}": array for name, array in vars(self.projector_).items()}
-        return {"converged": self.converged_} | {k: array.tolist() for k, array in arrays.items()}
+        return {"converged": self.converged_} | arrays
 
     def _restore(self, state: dict[str, Any]) -> None:
         check_settings(vars(self))

@@ -10,8 +10,8 @@ from sumsep_cli.models.inputs.columns import UNSEEN, Column, kernel_block, row_b
 from sumsep_cli.models.kernels.additive import encode_rows
 
 
-class Block(NamedTuple):
-    """A run of weights that one column indexes.
+class WeightRange(NamedTuple):
+    """A block of consecutive weights, which one column indexes.
 
     A value lies at position (value - low) * scale, kept within 0 to top; a gap lies at `fill`.
     """
@@ -58,22 +58,24 @@ class Encoding:
         return slots, fractions
 
 
-def _blocks(columns: list[Column], means: list[float], segments: int) -> Iterator[Block]:
+def _blocks(columns: list[Column], means: list[float], segments: int) -> Iterator[WeightRange]:
     for source, column in enumerate(columns):
         if column.categories is not None and column.varies:
             # The first slot is for categories, or gaps, that training did not show.
             top = len(column.categories) + column.has_missing
-            yield Block(source, "categories", UNSEEN, 1.0, top, top if column.has_missing else 0)
+            yield WeightRange(
+                source, "categories", UNSEEN, 1.0, top, top if column.has_missing else 0
+            )
             continue
         if column.high > column.low:
             scale = segments / (column.high - column.low)
             fill = (means[source] - column.low) * scale
-            yield Block(source, "knots", column.low, scale, segments, fill)
+            yield WeightRange(source, "knots", column.low, scale, segments, fill)
         if column.has_missing:
-            yield Block(source, "gaps", 0.0, 0.0, 1, 1)
+            yield WeightRange(source, "gaps", 0.0, 0.0, 1, 1)
     # A constant added to a block of knots is free, and serves as the bias wherever there is one.
     if not any(column.high > column.low for column in columns):
-        yield Block(0, "bias", 0.0, 0.0, 0, 0)
+        yield WeightRange(0, "bias", 0.0, 0.0, 0, 0)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from sumsep_cli.models.additive.settings import MAX_COMPONENTS, SCHEMES, default
 from sumsep_cli.models.inputs.columns import UNSEEN, Column, learn_columns, read_columns
 from sumsep_cli.models.inputs.limits import check_choice, check_count
 from sumsep_cli.models.inputs.seeds import generator
+from sumsep_cli.models.old_pickles import DefaultsOnUnpickling
 
 
 def present_means(matrix: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -94,7 +95,7 @@ class Projector:
         return names
 
 
-class RandomProjection(TransformerMixin, BaseEstimator):
+class RandomProjection(DefaultsOnUnpickling, TransformerMixin, BaseEstimator):
     """Project standardised data on random unit directions, and rescale each to [0, 1].
 
     Categories count as 0/1 features. A missing number counts as the training mean.
