@@ -24,6 +24,9 @@ class WeightRange(NamedTuple):
     fill: float
 
 
+Block = WeightRange  # explain/additive_effects.py still imports this name
+
+
 class Encoding:
     """The blocks of all columns, end to end, and the tridiagonal penalty H over them."""
 
