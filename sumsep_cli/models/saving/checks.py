@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sumsep_cli.models.inputs.columns import Column
 
+_COLUMNS = TypeAdapter(list[Column])
 _DATE_PARTS = ("weekday", "month", "hour")
 _IN_COLUMN_UNITS = (-1e301, 1e301)  # a little more than a table may hold
 _COEFFICIENT = (-1e100, 1e100)
@@ -28,7 +29,7 @@ _LIMITS = {
 
 def checked_columns(entries: Any) -> list[Column]:
     try:
-        columns = TypeAdapter(list[Column]).validate_python(entries)
+        columns = _COLUMNS.validate_python(entries)
     except ValidationError as error:
         place = " ".join(map(str, error.errors()[0]["loc"]))
         raise ValueError(f"the entry 'columns {place}' is not valid") from None
