@@ -3,16 +3,16 @@
 import numpy as np
 
 from sumsep_cli import SumSepClassifierCV
-from sumsep_cli.models.inputs.columns import Column, learn_columns
+from sumsep_cli.models.inputs.columns import learn_columns
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.knots import place_knots
 
 
-def random_blend(X, terms, classes=2, share=0.3, used=None, bundle=1, seed=0):
-    """Each run of `bundle` terms uses about `share` of the first `used` columns."""
+def random_blend(X, terms, classes=2, share=0.3, unused=(), bundle=1, seed=0):
+    """Each run of `bundle` terms uses about `share` of the columns not named in `unused`."""
     rng = np.random.default_rng(seed)
     columns, matrix = learn_columns(X)
-    columns = [c if used is None or i < used else Column(c.name) for i, c in enumerate(columns)]
+    columns = [column.unused() if column.name in unused else column for column in columns]
     spaces = place_knots(columns, matrix, [3] * len(columns), by_rank=0.5)
     mass = rng.random(spaces.n_states)
     mass /= spaces.sums(mass)[spaces.feature]

@@ -5,7 +5,8 @@ from importlib import import_module
 
 import click
 
-from sumsep_cli.errors import InputError, UnavailableError
+from sumsep_cli.cli.console import escape_unencodable_output
+from sumsep_cli.errors import InputError, UnavailableError, message_of
 
 # Listed here so that `sumsep --help` imports none of them.
 COMMANDS = {
@@ -37,12 +38,13 @@ class LazyGroup(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> object:
+        escape_unencodable_output()
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly when the reader of a pipe has gone
         except (InputError, UnavailableError, OSError, MemoryError) as error:
-            click.echo(f"Error: {error or 'out of memory'}", err=True)
+            click.echo(f"Error: {message_of(error)}", err=True)
             sys.exit(2 if isinstance(error, InputError) else 1)
 
 

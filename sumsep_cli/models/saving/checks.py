@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from sumsep_cli.models.inputs.columns import Column
+from sumsep_cli.columns.dates import DATE_PARTS
+from sumsep_cli.models.inputs.columns import Column, input_columns
 
 _COLUMNS = TypeAdapter(list[Column])
-_DATE_PARTS = ("weekday", "month", "hour")
 _IN_COLUMN_UNITS = (-1e301, 1e301)  # a little more than a table may hold
 _COEFFICIENT = (-1e100, 1e100)
 _SHARE = (-1e-6, 1 + 1e-6)
@@ -33,7 +33,7 @@ def checked_columns(entries: Any) -> list[Column]:
     except ValidationError as error:
         place = " ".join(map(str, error.errors()[0]["loc"]))
         raise ValueError(f"the entry 'columns {place}' is not valid") from None
-    inputs = [column for column in columns if column.source is None]
+    inputs = input_columns(columns)
     if not inputs or columns[: len(inputs)] != inputs:
         raise ValueError("its columns must begin with the inputs")
     _refuse_repeats("column", (column.name for column in inputs))
@@ -52,7 +52,7 @@ def _is_consistent(column: Column, inputs: list[Column]) -> bool:
     if column.source is None:
         return column.date_part in (None, "time")
     is_of_date = 0 <= column.source < len(inputs) and inputs[column.source].date_part == "time"
-    return is_of_date and column.date_part in _DATE_PARTS
+    return is_of_date and column.date_part in DATE_PARTS
 
 
 def checked_classes(labels: Any, label_type: str) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import sumsep_cli
-from sumsep_cli.models.inputs.columns import Column
+from sumsep_cli.models.inputs.columns import Column, input_columns
 from sumsep_cli.models.saving.checks import check_magnitudes, checked_classes, checked_columns
 from sumsep_cli.models.saving.values import from_json, to_json
 from sumsep_cli.models.separable.expansion import own_terms
@@ -34,7 +34,7 @@ def to_document(estimator: Any, extra: dict[str, Any]) -> dict[str, Any]:
         "classes": to_json(labels.tolist()),
         "class_type": _type_name(classes),
         "named_columns": hasattr(estimator, "feature_names_in_"),
-        "columns": [_without_defaults(column) for column in estimator.columns_],
+        "columns": [_column_entry(column) for column in estimator.columns_],
         "fitted": _fitted_attributes(estimator),
         "state": to_json(estimator._state()),
         "extra": to_json(extra),
@@ -49,7 +49,7 @@ def from_document(document: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     estimator = getattr(sumsep_cli, document["estimator"])(**document["params"])
     estimator.classes_ = checked_classes(document["classes"], document["class_type"])
     estimator.columns_ = checked_columns(document["columns"])
-    names = [column.name for column in estimator.columns_ if column.source is None]
+    names = [column.name for column in input_columns(estimator.columns_)]
     estimator.n_features_in_ = len(names)
     if document["named_columns"]:
         estimator.feature_names_in_ = np.array(names, object)
@@ -84,7 +84,10 @@ def _type_name(classes: np.ndarray) -> str:
     return "str" if classes.dtype.kind == "U" else classes.dtype.name
 
 
-def _without_defaults(column: Column) -> dict[str, Any]:
+def _column_entry(column: Column) -> dict[str, Any]:
+    """Without defaults, so that an unused column takes little more than its name."""
+    if not column.varies:
+        column = column._replace(low=0.0, high=0.0)
     defaults = Column._field_defaults
     fields = column._asdict().items()
     return to_json({k: value for k, value in fields if k not in defaults or value != defaults[k]})

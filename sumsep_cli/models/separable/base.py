@@ -11,6 +11,8 @@ from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.explain.effects import Effect, separable_effects
 from sumsep_cli.models.explain.mixin import ExplainMixin
 from sumsep_cli.models.inputs.base import TableClassifier
+from sumsep_cli.models.inputs.columns import input_columns
+from sumsep_cli.models.kernels.losses import gives_probabilities
 from sumsep_cli.models.saving.mixin import SavingMixin
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.settings import DEFAULT_LEVEL, check_settings
@@ -27,7 +29,7 @@ class SeparableClassifier(ExplainMixin, SavingMixin, TableClassifier):
         matrix = self._read(X)
         return as_decisions(self.expansion_.values(matrix, self.n_jobs))
 
-    @available_if(lambda self: getattr(self, "loss", "ll") == "ll")
+    @available_if(lambda self: gives_probabilities(getattr(self, "loss", "ll")))
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each of `classes_`. The hinge loss gives none."""
         scores = self.decision_function(X)
@@ -37,17 +39,20 @@ class SeparableClassifier(ExplainMixin, SavingMixin, TableClassifier):
         return len(self.classes_) if len(self.classes_) > 2 else 1
 
     def _levels(self, level: Any) -> list[int]:
-        """One level per column, from a number, a list, or a dict by name."""
-        names = [column.name for column in self.columns_]
+        """One level for each of `columns_`, from a number, a list, or a dict by name.
+
+        The calendar parts of a date take the date's level.
+        """
+        names = [column.name for column in input_columns(self.columns_)]
         if isinstance(level, Mapping):
             if strangers := [name for name in level if name not in names]:
                 raise unknown_name("column", strangers[0], names)
-            return [level.get(name, DEFAULT_LEVEL) for name in names]
-        if not isinstance(level, list | tuple):
-            return [level] * len(names)
-        if len(level) != len(names):
+            level = [level.get(name, DEFAULT_LEVEL) for name in names]
+        elif not isinstance(level, list | tuple):
+            level = [level] * len(names)
+        elif len(level) != len(names):
             raise InputError(f"level has {len(level)} entries, but X has {len(names)} columns.")
-        return list(level)
+        return [level[i if c.source is None else c.source] for i, c in enumerate(self.columns_)]
 
     def _log_priors(self, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The outputs of a model that knows only the classes' shares."""

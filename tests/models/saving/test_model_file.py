@@ -1,4 +1,3 @@
-import json
 import os
 import pickle
 from pathlib import Path
@@ -81,7 +80,7 @@ def test_shared_terms_come_back_bit_for_bit(classes, tmp_path):
 
 def test_the_size_follows_what_the_model_uses(tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).random((20, 5_000))).add_prefix("x")
-    model = random_blend(table, 500, share=0.2, used=100)
+    model = random_blend(table, 500, share=0.2, unused=table.columns[100:])
     model.save(tmp_path / "model.json")
     used_factors = (model.expansion_.factors != 1).sum()
     assert (tmp_path / "model.json").stat().st_size < 6 * used_factors + 50 * 5_000

@@ -18,7 +18,7 @@ from sumsep_cli.models.saving.onnx.inputs import describe_input, input_matrix
 from tests.onnx_runs import open_session, run
 from tests.random_models import random_blend
 
-pytestmark = pytest.mark.filterwarnings("ignore:Column")
+pytestmark = pytest.mark.filterwarnings("ignore:Column", "ignore:.*converg")
 
 QUICK = SumSepClassifier(rank=2, level=2, max_sweeps=3, random_state=0)
 MODELS = {
@@ -111,7 +111,7 @@ def test_the_graph_does_not_grow_with_what_the_model_leaves_out():
     X = pd.DataFrame(np.random.default_rng(0).random((20, 100))).add_prefix("x")
     sizes = []
     for share in (1, 0.05):
-        model = random_blend(X, 200, share=share, used=50)
+        model = random_blend(X, 200, share=share, unused=X.columns[50:])
         assert len(assert_as_in_python(model, X).get_inputs()) == 50
         sizes.append(Path("model.onnx").stat().st_size)
     assert sizes[1] < sizes[0] / 4
@@ -183,6 +183,37 @@ def test_infinity_counts_as_out_of_range(name):
 def test_a_model_that_uses_no_column(model, value):
     X = pd.DataFrame({"constant": [value] * 9})
     assert_as_in_python(clone(model).fit(X, [0, 1, 1] * 3), X)
+
+
+def visits(zone=None):
+    """The class depends on the weekday, the hour and the month of a date with gaps."""
+    seconds = np.random.default_rng(0).integers(-1e8, 2e9, 300)
+    when = pd.Series(pd.to_datetime(seconds, unit="s")).dt.tz_localize(zone)
+    y = (when.dt.day_of_week > 4) * 1 + ((when.dt.hour > 12) ^ (when.dt.month > 6))
+    return pd.DataFrame({"when": when.mask(seconds % 9 == 0), "odd": seconds % 2 == 1}), y
+
+
+@every_model
+@pytest.mark.parametrize("zone", [None, "Etc/GMT-9"])
+def test_a_date_is_one_input(model, zone):
+    X, y = visits(zone)
+    later = X.assign(when=X["when"] + pd.Timedelta(days=20_000, hours=5))
+    clone(model).fit(X, y).save("model.json")
+    session = assert_as_in_python(read_model("model.json")[0], X, later)
+    assert "when" in {entry.name for entry in session.get_inputs()} <= set(X)
+
+
+def test_a_date_that_is_used_only_through_its_parts():
+    X, y = visits()
+    model = clone(QUICK).set_params(level={"when": 1}).fit(X, y)
+    assert [len(knots) for knots in model.expansion_.spaces.knots] == [3, 0, 3, 3, 3]
+    assert_as_in_python(random_blend(X, 8, unused={"when", "when (hour)"}), X)
+
+
+def test_truth_values_may_be_spelt_in_the_usual_ways():
+    session = exported(clone(QUICK).fit(pd.DataFrame({"flag": [False, True] * 9}), [0, 1] * 9))
+    fed = np.array([False, True, "false", "true", "FALSE", "TRUE", 0, 1], object)[:, None]
+    assert session.run(None, {"flag": fed})[0].tolist() == [0, 1] * 4
 
 
 def test_the_parts_of_a_date_are_those_of_the_calendar():

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, helper
 
+from sumsep_cli.models.inputs.columns import needed_inputs
 from sumsep_cli.models.saving.onnx.additive import additive_outputs
 from sumsep_cli.models.saving.onnx.graph import DOUBLE, Graph
-from sumsep_cli.models.saving.onnx.inputs import describe_input, input_matrix, input_places
+from sumsep_cli.models.saving.onnx.inputs import describe_input, input_matrix, used_columns
 from sumsep_cli.models.saving.onnx.separable import separable_outputs
 
 # Fixed, so that a newer onnx package does not write files that older runtimes refuse.
@@ -22,8 +23,9 @@ def onnx_model(model: Any) -> ModelProto:
     """The graph of a fitted classifier. docs/shipping.md describes its inputs and outputs."""
     columns, has_probabilities = model.columns_, hasattr(model, "predict_proba")
     taken = {column.name for column in columns}
+    places = needed_inputs(columns) or used_columns(columns)
     # To ONNX, an empty name means no input.
-    names = {i: columns[i].name or _free_name("unnamed", taken) for i in input_places(columns)}
+    names = {i: columns[i].name or _free_name("unnamed", taken) for i in places}
     label = _free_name("label", names.values())
     by_class = _free_name("probabilities" if has_probabilities else "scores", names.values())
 

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from onnx import TensorProto, ValueInfoProto, helper
 
-from sumsep_cli.models.inputs.columns import UNSEEN, Column
+from sumsep_cli.columns.categories import UNSEEN, match_categories
+from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.saving.onnx.graph import DOUBLE, Graph
 
 # ONNX has no missing string. onnxruntime turns pandas' missing values into the last three.
 _MISSING_TEXTS = ("", "nan", "None", "<NA>")
+_TRUTH_SPELLINGS = ("false", "true", "FALSE", "TRUE", "0", "1", "0.0", "1.0")
 _LARGEST = 1e300  # infinity counts as this, which is out of every range and safe to subtract
 _DAYS_IN_400_YEARS = 146_097.0
 _DAYS_FROM_MARCH_0000_TO_1970 = 719_468.0
@@ -18,12 +20,6 @@ _DAYS_FROM_MARCH_0000_TO_1970 = 719_468.0
 def used_columns(columns: Sequence[Column]) -> list[int]:
     """The places of those that vary. If none does, the first one tells the number of rows."""
     return [i for i, column in enumerate(columns) if column.varies] or [0]
-
-
-def input_places(columns: Sequence[Column]) -> list[int]:
-    """The places of the columns that the graph takes: a date stands for its parts."""
-    sources = {i: columns[i].source for i in used_columns(columns)}
-    return sorted({i if source is None else source for i, source in sources.items()})
 
 
 def describe_input(name: str, column: Column) -> ValueInfoProto:
@@ -54,10 +50,12 @@ def input_matrix(graph: Graph, columns: Sequence[Column], names: dict[int, str])
 
 
 def _codes(graph: Graph, texts: str, categories: Sequence[str]) -> str:
-    exact = {category: float(code) for code, category in enumerate(categories)}
+    spellings = [*categories, *_TRUTH_SPELLINGS]
     # pandas turns the integers of a column with gaps into floats
-    as_floats = {f"{text}.0": code for text, code in exact.items() if text.lstrip("-").isdecimal()}
-    known = dict.fromkeys(_MISSING_TEXTS, np.nan) | as_floats | exact
+    spellings += [f"{text}.0" for text in categories if text.lstrip("-").isdecimal()]
+    matches = zip(spellings, match_categories(spellings, categories), strict=True)
+    known = dict.fromkeys(_MISSING_TEXTS, np.nan)
+    known |= {text: float(code) for text, code in matches if code != UNSEEN}
     codes = graph.op(
         "LabelEncoder",
         texts,
