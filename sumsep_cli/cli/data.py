@@ -134,7 +134,7 @@ def export(
     """
     from sumsep_cli.bench.running.export import MANIFEST, manifest
     from sumsep_cli.bench.running.protocols import Protocol, Splits
-    from sumsep_cli.report.data_tables import labelled_csv
+    from sumsep_cli.report.data_csv import labelled_csv
 
     source = click.get_current_context().get_parameter_source("splits")
     if source is click.core.ParameterSource.DEFAULT:
@@ -156,7 +156,7 @@ def export(
 
 def _write_splits(splits: "Splits", folder: Path) -> None:
     from sumsep_cli.bench.running.export import MANIFEST, split_file
-    from sumsep_cli.report.data_tables import labelled_csv
+    from sumsep_cli.report.data_csv import labelled_csv
 
     if folder.is_file():
         raise InputError(f"{folder} is a file. With --splits, -o names a folder.")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sumsep_cli.columns.dates import to_seconds
 from sumsep_cli.datasets.catalogue import generators
 
 
@@ -20,9 +21,13 @@ def is_categorical(column: pd.Series) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype)
 
 
+def is_date(column: pd.Series) -> bool:
+    return column.dtype.kind == "M"
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Labelled rows. Each column of X is float64 or a category of text; y indexes `classes`."""
+    """Labelled rows. A column of X holds float64, dates or categories; y indexes `classes`."""
 
     X: pd.DataFrame
     y: np.ndarray
@@ -55,7 +60,8 @@ class Table:
                 digest.update(column.cat.codes.to_numpy().astype("<i8").tobytes())
             else:
                 # NaN has many bit patterns, and no table holds an infinite value.
-                digest.update(column.fillna(np.inf).to_numpy().astype("<f8").tobytes())
+                values = to_seconds(column) if is_date(column) else column.to_numpy()
+                digest.update(np.where(np.isnan(values), np.inf, values).astype("<f8").tobytes())
         return digest.hexdigest()
 
 

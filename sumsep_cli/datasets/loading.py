@@ -13,13 +13,14 @@ from sumsep_cli.datasets.catalogue.recipes import build_table, official_table
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
+from sumsep_cli.files import STANDARD_STREAM
 
 MAX_SAMPLES = 100_000_000
 
 
 def is_file(name_or_path: str | Path) -> bool:
     """Whether this means a user's file. A catalogue name wins: write ./liver for the file."""
-    if isinstance(name_or_path, Path):
+    if isinstance(name_or_path, Path) or name_or_path == STANDARD_STREAM:
         return True
     path = Path(name_or_path)
     return lookup(name_or_path) is None and (bool(path.suffix) or path.exists())

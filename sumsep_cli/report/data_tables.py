@@ -1,20 +1,19 @@
-"""Describes data sets, and writes their rows as CSV."""
+"""Describes data sets: the catalogue, one of its entries, and the columns of a table."""
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sumsep_cli.datasets.catalogue import entries as catalogue
 from sumsep_cli.datasets.catalogue.entries import Entry
-from sumsep_cli.datasets.dataset import Dataset, default_names, is_categorical
-from sumsep_cli.report.render.table import Table, csv_text
+from sumsep_cli.datasets.dataset import Dataset, is_categorical, is_date
+from sumsep_cli.report.data_csv import frame_csv as frame_csv
+from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import plain
 
 SHOWN_CATEGORIES = 5
-CSV_BLOCK_ROWS = 10_000
 
 
 def catalogue_table() -> Table:
@@ -84,19 +83,27 @@ def columns_table(dataset: Dataset) -> Table:
     title = f"{dataset.label}: {len(rows.y):,} rows"
     table = Table("columns", title, ["column", "read as", "values", "missing"], labels=3)
     for name, column in rows.X.items():
-        if is_categorical(column):
-            kind, values = "category", _listed(column.cat.categories.tolist())
-        else:
-            kind, values = "number", f"{column.min():.6g} to {column.max():.6g}"
-        if column.nunique(dropna=False) == 1:
-            values += " (constant)"
-        table.add(name, kind, values, f"{column.isna().sum():,}")
+        table.add(name, *_kind_and_values(column), f"{column.isna().sum():,}")
     for name in dataset.file_columns:
         if name != dataset.target and name not in rows.X.columns:
             table.add(name, "left out")
     counts = zip(rows.classes, np.bincount(rows.y), strict=True)
     table.add(dataset.target, "target", _listed([f"{_short(c)} ({n:,})" for c, n in counts], 40))
     return table
+
+
+def _kind_and_values(column: pd.Series) -> tuple[str, str]:
+    if is_categorical(column):
+        kind, values = "category", _listed(column.cat.categories.tolist())
+        n_values = column.nunique(dropna=False)
+        return kind, values + " (constant)" * (n_values == 1)
+    low, high = column.min(), column.max()
+    if is_date(column):
+        kind, values = "date", f"{low} to {high}".replace(" 00:00:00", "")
+    else:
+        kind, values = "number", f"{low:.6g} to {high:.6g}"
+    is_constant = pd.isna(low) or (low == high and not column.hasnans)
+    return kind, values + " (constant)" * bool(is_constant)
 
 
 def _short(value: object, width: int = 24) -> str:
@@ -108,20 +115,3 @@ def _listed(values: list[str], width: int = 24) -> str:
     more = len(values) - SHOWN_CATEGORIES
     shown = ", ".join(_short(value, width) for value in values[:SHOWN_CATEGORIES])
     return f"{shown} and {more:,} more" if more > 0 else shown
-
-
-def frame_csv(frame: pd.DataFrame) -> str:
-    """Numbers keep every digit, a missing value is an empty cell, and no text is a formula."""
-    blocks = [csv_text([frame.columns])]
-    for start in range(0, len(frame), CSV_BLOCK_ROWS):
-        block = frame.iloc[start : start + CSV_BLOCK_ROWS].astype(object)
-        blocks.append(csv_text(block.where(block.notna(), "").to_numpy().tolist()))
-    return "".join(blocks)
-
-
-def labelled_csv(X: Any, y: np.ndarray, dataset: Dataset) -> str:
-    """Features, then the label. The columns of a prepared matrix are x1, x2, ..."""
-    if isinstance(X, np.ndarray):
-        X = pd.DataFrame(X, columns=default_names(X.shape[1]))
-    labels = pd.Series(np.asarray(dataset.classes)[y], name=dataset.target)
-    return frame_csv(pd.concat([X, labels], axis=1))

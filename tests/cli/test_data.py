@@ -12,7 +12,11 @@ from sumsep_cli import load_dataset, load_splits
 from sumsep_cli.bench.running.export import reopen_splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.catalogue import entries as catalogue
+from sumsep_cli.datasets.dataset import Dataset, Table
 from sumsep_cli.errors import InputError
+from sumsep_cli.report.data_csv import frame_csv
+from sumsep_cli.report.data_tables import columns_table
+from sumsep_cli.report.render.table import to_terminal
 
 TABLE = "size;=1+1;kind\n" + "".join(f"{i},5;[red]{i % 3};{i % 2 * 2 - 1}\n" for i in range(20))
 
@@ -129,3 +133,13 @@ def test_splits_can_be_reopened_until_the_data_change():
 def test_refusals(arguments, message):
     assert message in data(arguments, status=2).stderr
     assert Path("t.csv").read_text() == TABLE
+
+
+def test_dates_are_described_hashed_and_written():
+    seen = pd.to_datetime(["2024-03-01 00:00", None, "2024-01-02 10:30"]).as_unit("us")
+    table = Table.from_labels(pd.DataFrame({"seen": seen}), [0, 1, 0])
+    shown = to_terminal(columns_table(Dataset("t", "t", "", table)))
+    assert "seen date 2024-01-02 10:30:00 to 2024-03-01 1" in " ".join(shown.split())
+    assert frame_csv(table.X).splitlines()[1:] == ["2024-03-01 00:00:00", '""', str(seen[2])]
+    later = Table.from_labels(table.X + pd.Timedelta(seconds=1), [0, 1, 0])
+    assert later.digest() != table.digest()

@@ -4,16 +4,15 @@ from io import BytesIO
 
 import numpy as np
 import pandas as pd
-from scipy.io import loadmat
 
 from sumsep_cli.datasets.catalogue.downloads import fetch
-from sumsep_cli.datasets.catalogue.entries import OFFICIAL_FILE, Entry, sources
+from sumsep_cli.datasets.catalogue.entries import OFFICIAL_FILE, Entry, SourceFile, sources
 from sumsep_cli.datasets.dataset import Table, default_names
 
 
 def build_table(entry: Entry) -> Table:
     if entry.files[0].endswith(".mat"):
-        arrays = loadmat(BytesIO(fetch(entry.sources[0])))
+        arrays = _read_matlab(entry.sources[0])
         return Table.from_labels(arrays["data"], arrays["target"].ravel().astype(int))
     return _text_table(entry)
 
@@ -21,11 +20,16 @@ def build_table(entry: Entry) -> Table:
 def official_table(entry: Entry) -> tuple[Table, list[tuple[np.ndarray, np.ndarray]]]:
     """Rätsch's own table, which holds each distinct row once, and the rows of his splits."""
     name = entry.name.partition("/")[2]
-    content = BytesIO(fetch(sources()[OFFICIAL_FILE]))
-    fields = loadmat(content, variable_names=[name])[name][0, 0]
+    fields = _read_matlab(sources()[OFFICIAL_FILE], name)[name][0, 0]
     train, test = (fields[part].astype(np.int64) - 1 for part in ("train", "test"))
     table = Table.from_labels(fields["x"], fields["t"].ravel().astype(int))
     return table, list(zip(train, test, strict=True))
+
+
+def _read_matlab(source: SourceFile, *names: str) -> dict[str, np.ndarray]:
+    from scipy.io import loadmat  # slow to import, and few sets need it
+
+    return loadmat(BytesIO(fetch(source)), variable_names=names or None)
 
 
 def _text_table(entry: Entry) -> Table:

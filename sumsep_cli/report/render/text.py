@@ -4,12 +4,14 @@ import math
 import re
 import unicodedata
 
+from sumsep_cli.formulas import escape_formula
+
 ABSENT = "-"
+csv_cell = escape_formula
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 # An underscore between letters or digits never starts emphasis.
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&]|(?<![^\W_])_|_(?![^\W_])")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -55,14 +57,6 @@ def _latex_character(character: str) -> str:
     if letter.isascii() and len(accents) == 1 and accents[0] in _LATEX_ACCENTS:
         return f"\\{_LATEX_ACCENTS[accents[0]]}{{{letter}}}"
     return f"(U+{ord(character):04X})"
-
-
-def csv_cell(value: object) -> str:
-    """A leading quote stops a spreadsheet from running the text; numbers stay as they are."""
-    text = str(value)
-    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
-    is_harmless = _NUMBER.fullmatch(text.strip()) or len(text) == 1
-    return f"'{text}" if is_formula and not is_harmless else text
 
 
 def plot_text(text: object, width: int = 40) -> str:

@@ -11,16 +11,6 @@ def test_markdown_shows_a_name_as_it_is(name):
     assert MarkdownIt().renderInline(text.markdown(name)) == escape(name)
 
 
-def test_formulas_are_defused_and_numbers_are_not():
-    assert [text.csv_cell(c) for c in ("=1+1", "@x", "-1+2", " =x")] == [
-        "'=1+1",
-        "'@x",
-        "'-1+2",
-        "' =x",
-    ]
-    assert [text.csv_cell(c) for c in (-1, "+0.5", "-1e-3", "-")] == ["-1", "+0.5", "-1e-3", "-"]
-
-
 def test_control_characters_are_spelt_out():
     assert text.plain("a\x1b[31m\nb") == r"a\x1b[31m\nb"
 

@@ -1,0 +1,28 @@
+"""Writes the rows of a data set, or predictions for them, as CSV."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sumsep_cli.datasets.dataset import Dataset, default_names
+from sumsep_cli.report.render.table import csv_text
+
+CSV_BLOCK_ROWS = 10_000
+
+
+def frame_csv(frame: pd.DataFrame) -> str:
+    """Numbers keep every digit, a missing value is an empty cell, and no text is a formula."""
+    blocks = [csv_text([frame.columns])]
+    for start in range(0, len(frame), CSV_BLOCK_ROWS):
+        block = frame.iloc[start : start + CSV_BLOCK_ROWS].astype(object)  # dates print as ISO
+        blocks.append(csv_text(block.where(block.notna(), "").to_numpy().tolist()))
+    return "".join(blocks)
+
+
+def labelled_csv(X: Any, y: np.ndarray, dataset: Dataset) -> str:
+    """Features, then the label. The columns of a prepared matrix are x1, x2, ..."""
+    if isinstance(X, np.ndarray):
+        X = pd.DataFrame(X, columns=default_names(X.shape[1]))
+    labels = pd.Series(np.asarray(dataset.classes)[y], name=dataset.target)
+    return frame_csv(pd.concat([X, labels], axis=1))
