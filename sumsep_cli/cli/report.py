@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 format_option = click.option(
     "--format",
     "fmt",
-    type=click.Choice(["table", "md", "csv", "latex"]),
+    type=click.Choice(["table", "md", "csv", "latex", "booktabs"]),
     default="table",
     show_default=True,
-    help="How the main tables are printed. Files are written in every form.",
+    help="How the main tables are printed. booktabs is LaTeX for a paper: mean ± sd, with the "
+    "best in bold and its ties marked.",
 )
 
 
@@ -54,7 +55,8 @@ def command(quick: bool, out: Path, fmt: str) -> None:
     tables = []
     for report in reports:
         report.write(report.names)
-        tables += report.printed(report.names) + report.claims
+        tables += report.printed(report.names)
+        tables += [table for table in report.claims if not table.appendix]
     print_tables(tables, fmt)
     for report in reports:
         note(report.locations(report.names))

@@ -18,6 +18,7 @@ from sumsep_cli.report.cells import (
     spread_notes,
 )
 from sumsep_cli.report.exhibits import Exhibit
+from sumsep_cli.report.paper_table import paper_version
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import ABSENT, number, significant
 from sumsep_cli.report.significance import across_sets, per_set_tests, rankable_losses
@@ -102,6 +103,7 @@ def metric_table(result: Result, metric: str = "error") -> Table:
     methods = [method for method in result.methods if method in measured] or result.methods
     name = result.name if metric == "error" else f"{result.name}-{metric}"
     table = Table(name, f"{result.title}. {METRICS[metric]}, mean", ["data set", "runs", *methods])
+    table.for_paper = paper_version(result, metric)
     for dataset in result.datasets:
         row = [summaries.get((dataset, method)) for method in methods]
         if dataset in result.unavailable or not any(row):
@@ -119,6 +121,7 @@ def metric_table(result: Result, metric: str = "error") -> Table:
             "average", "", *_bold([number(abs(a), digits(metric)) for a in averages], averages)
         )
         table.add("mean rank", "", *_bold([number(place) for place in ranks], ranks))
+        table.totals = 2
         if left_out := [label(name) for name in result.datasets if name not in losses.index]:
             table.notes.append(f"Left out of the average and the ranks: {', '.join(left_out)}.")
         if np.isinf(losses.to_numpy()).any():

@@ -47,6 +47,7 @@ def _beside_the_best_published(result: Result) -> Table:
     if means:
         table.rule()
         table.add("average", "", *map(number, np.mean(means, axis=0)))
+        table.totals = 1
     table.notes += spread_notes(summaries.values())
     table.notes.append(
         "The last two columns take the best of Garcke's 4 variants and of Meyer's 17 methods on "

@@ -8,10 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from sumsep_cli.bench.analysis.published import published
+from sumsep_cli.bench.analysis.published import judge, published
 from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, rank, rivals, summarise
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.report.agreement import OTHER_PROTOCOL
 from sumsep_cli.report.cells import mean_cell, median_cell, rank_cell, spread_notes
+from sumsep_cli.report.paper_table import paper_table
 from sumsep_cli.report.render.table import FORMS, Table, csv_text
 from sumsep_cli.report.render.text import ABSENT, number, significant, with_spread
 
@@ -23,8 +25,13 @@ def render_runs(
 ) -> str:
     """One line, or JSON object, per data set and method, ranked against `baselines`."""
     summaries, errors = summarise(runs, metric), summarise(runs)
+    if fmt == "booktabs":
+        ratios = runs.groupby("dataset")["test_to_train"].first().to_dict()
+        return FORMS[fmt](paper_table("runs", METRICS[metric], summaries, ratios, metric))
+    protocols = runs.groupby(["dataset", "method"])["protocol"].first().to_dict()
     records = [
-        _record(own, errors[key], summaries, metric, baselines) for key, own in summaries.items()
+        _record(own, errors[key], protocols[key], summaries, metric, baselines)
+        for key, own in summaries.items()
     ]
     if fmt == "json":
         return json.dumps(records, indent=2, allow_nan=False) + "\n"
@@ -38,11 +45,17 @@ def _finite(value: float) -> float | None:
 
 
 def _record(
-    own: Summary, errors: Summary, summaries: Summaries, metric: str, baselines: Collection[str]
+    own: Summary,
+    errors: Summary,
+    protocol: str,
+    summaries: Summaries,
+    metric: str,
+    baselines: Collection[str],
 ) -> Record:
     others = rivals(summaries, own, baselines)
     paper = published(own.dataset, own.method) if metric == "error" else None
     compared = paper if not own.failed else None
+    judged = judge(own, protocol) if compared else None
     return {
         "dataset": label(own.dataset),
         "method": own.method,
@@ -54,9 +67,9 @@ def _record(
         "seconds": _finite(own.seconds),
         "rank": rank(own.mean, (other.mean for other in others), metric),
         "median_rank": rank(own.median, (other.median for other in others), metric),
-        "published": asdict(paper) if paper else None,
+        "published": asdict(judged.paper if judged else paper) if paper else None,
         "difference": _finite(compared.difference(own.mean)) if compared else None,
-        "verdict": compared.verdict(own.mean) if compared else None,
+        "verdict": judged.verdict if judged else None,
         "errors": [_finite(value) for value in errors.values],
         **({} if metric == "error" else {"values": [_finite(value) for value in own.values]}),
     }
@@ -93,6 +106,8 @@ def _table(records: list[Record], summaries: list[Summary], metric: str) -> Tabl
             cells += [number(record["difference"], signed=True), record["verdict"] or ABSENT]
         table.add(*cells)
     table.notes += spread_notes(summaries)
+    if any(one["difference"] is not None and not one["verdict"] for one in records):
+        table.notes.append(OTHER_PROTOCOL)
     if ranked:
         table.notes.append("Rank: 1 plus the number of baselines with a better mean.")
     return table

@@ -8,6 +8,7 @@ from urllib.parse import quote
 from sumsep_cli.bench.experiments.definition import PAPERS
 from sumsep_cli.bench.experiments.result import Result, read_result, result_folders
 from sumsep_cli.files import write_atomically
+from sumsep_cli.report.agreement import agreement
 from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.garcke.claims import claims
 from sumsep_cli.report.layouts import find_layout
@@ -29,12 +30,12 @@ class Report:
 
     root: Path
     sections: list[tuple[Result, list[Exhibit]]]
-    claims: list[Table]
+    claims: list[Table]  # the totals of the verdicts, and Garcke's claims
 
     @classmethod
     def of(cls, root: Path, results: list[Result]) -> "Report":
         sections = [(result, find_layout(result.layout).render(result)) for result in results]
-        return cls(root, sections, claims(results))
+        return cls(root, sections, [*agreement(results), *claims(results)])
 
     @classmethod
     def read(cls, root: Path) -> "Report":

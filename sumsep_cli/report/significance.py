@@ -1,17 +1,20 @@
 """Tables and the diagram that say whether methods differ."""
 
+from collections.abc import Sequence
+from functools import reduce
+
 import numpy as np
 import pandas as pd
 
 from sumsep_cli.bench.analysis.statistics import ALPHA, PairedTest, duels, friedman, paired_test
-from sumsep_cli.bench.analysis.summary import as_loss
+from sumsep_cli.bench.analysis.summary import Summary, as_loss
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.datasets.catalogue.entries import entries, label
 from sumsep_cli.report.cells import p_cell
 from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.rank_diagram import rank_diagram
 from sumsep_cli.report.render.table import Strong, Table
-from sumsep_cli.report.render.text import number
+from sumsep_cli.report.render.text import ABSENT, number
 
 
 def rankable_losses(result: Result, metric: str = "error") -> pd.DataFrame:
@@ -51,14 +54,44 @@ def across_sets(result: Result) -> list[Exhibit]:
     return [Picture(f"{result.name}-ranks", caption, rank_diagram(losses)), table]
 
 
-def compare_on_set(result: Result, dataset: str, first: str, second: str) -> PairedTest | None:
-    """The t-test on the runs that both methods have."""
-    one, other = (result.summaries().get((dataset, method)) for method in (first, second))
-    if one is None or other is None:
+def compare_runs(
+    first: Sequence[Summary], second: Sequence[Summary], test_to_train: float, metric: str = "error"
+) -> PairedTest | None:
+    """The t-test on the runs that all have. Several methods on one side are averaged run by run."""
+    splits = reduce(np.intersect1d, (own.splits for own in (*first, *second)))
+    if not len(splits):
         return None
-    _, own, theirs = np.intersect1d(one.splits, other.splits, return_indices=True)
-    ratio = next(block.test_to_train for block in result.blocks if block.dataset == dataset)
-    return paired_test(one.values[own], other.values[theirs], ratio) if len(own) else None
+    one, other = (
+        np.mean([own.values[np.searchsorted(own.splits, splits)] for own in side], axis=0)
+        for side in (first, second)
+    )
+    # Only the catalogue's sets can have more test than training rows.
+    entry = entries().get(first[0].dataset) if metric == "error" else None
+    rows = entry.train_rows * (1 + test_to_train) if entry and entry.train_rows else None
+    return paired_test(one, other, test_to_train, rows)
+
+
+def compare_on_set(
+    result: Result, dataset: str, first: Sequence[str], second: Sequence[str]
+) -> PairedTest | None:
+    """`compare_runs` on the errors of the named methods; None if one of them has no runs."""
+    summaries = result.summaries()
+    if any((dataset, method) not in summaries for method in (*first, *second)):
+        return None
+    one, other = ([summaries[dataset, method] for method in side] for side in (first, second))
+    return compare_runs(one, other, result_ratios(result)[dataset])
+
+
+def result_ratios(result: Result) -> dict[str, float]:
+    """Test rows per training row on each set, in the first part that has the set."""
+    return {block.dataset: block.test_to_train for block in reversed(result.blocks)}
+
+
+def difference_cells(test: PairedTest) -> list[str]:
+    """The runs, the difference, its interval and p."""
+    low, high = number(test.low, signed=True), number(test.high, signed=True)
+    interval = ABSENT if np.isnan(test.margin) else f"[{low}, {high}]"
+    return [str(test.runs), number(test.difference, signed=True), interval, _marked(test.p)]
 
 
 def per_set_tests(result: Result) -> list[Table]:
@@ -67,22 +100,17 @@ def per_set_tests(result: Result) -> list[Table]:
     header = ["data set", "against", "test", "runs", "difference", "95% interval", "p"]
     title = f"{result.title}. Error of {first} minus that of each other method"
     table = Table(f"{result.name}-tests", title, header, labels=3, appendix=True)
-    for block in result.blocks:
-        tests = {other: compare_on_set(result, block.dataset, first, other) for other in others}
+    for dataset in result.datasets:
+        tests = {other: compare_on_set(result, dataset, [first], [other]) for other in others}
         if any(tests.values()):
             table.rule()
         for other, test in tests.items():
-            if test is None:
-                continue
-            low, high = (number(test.difference + s * test.margin, signed=True) for s in (-1, 1))
-            table.add(
-                *(label(block.dataset), other, "corrected" if block.test_to_train else "paired"),
-                *(str(test.runs), number(test.difference, signed=True)),
-                *(low if np.isnan(test.margin) else f"[{low}, {high}]", _marked(test.p)),
-            )
+            if test:
+                table.add(label(dataset), other, test.kind, *difference_cells(test))
     table.notes.append(
-        "Corrected: the resampled t-test, for runs that share rows. Paired: the plain t-test, "
-        "for independent draws. These p-values are not adjusted for the number of tests."
+        "Paired: the plain t-test, for independent draws. Corrected: the resampled t-test, for "
+        "runs that share rows. Bounded: the same with its correction capped, for splits with more "
+        "test than training rows. These p-values are not adjusted for the number of tests."
     )
     return [table] if table.rows else []
 

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sumsep_cli.bench.experiments.plan import Plan, Refit
+from sumsep_cli.bench.experiments.plan import ExperimentPlan, Refit
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.models.explain.effects import feature_effects, term_factors
 from sumsep_cli.report.maji.figure3 import DRAWN
 
 
-def with_details(plan: Plan, result: Result) -> Result:
+def with_details(plan: ExperimentPlan, result: Result) -> Result:
     """The result with the details that its layout draws, if it needs any."""
     if result.layout not in DETAILS:
         return result

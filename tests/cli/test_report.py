@@ -34,7 +34,7 @@ def committed():
 
 def test_the_per_run_files_alone_rebuild_everything(committed, monkeypatch):
     for path in [Path("trial.yaml"), Path("results/runs.sqlite"), *committed]:
-        if path.name not in ("runs.csv", "experiment.json"):
+        if path.name not in ("runs.csv", "experiment.json") and path.parent.name != "inputs":
             path.unlink()
     monkeypatch.delattr(Splits, "__init__")
     assert "mean rank" in sumsep("report").stdout

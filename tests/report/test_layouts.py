@@ -4,13 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sumsep_cli.bench.analysis.published import figures
 from sumsep_cli.bench.experiments.result import Block
-from sumsep_cli.report.garcke.claims import claims
-from sumsep_cli.report.garcke.tables import VARIANTS
 from sumsep_cli.report.layouts import LAYOUTS
 from sumsep_cli.report.render.table import Strong
 from tests.made_up import result_of
+from tests.report.under_protocol import TEN_BY_TEN, under
 
 
 def exhibits(result):
@@ -62,10 +60,26 @@ def test_the_papers_table_ranks_among_our_baselines():
         ["circle", "mean", "2.00 (0.00)", "svm", "4.00 (5.20)", "3"],
         ["circle", "median", "2.00 (0.00)", "2 methods", "1.00 (4.50)", "1"],
     ]
-    assert [row[4:6] for row in shown["trial-published"].rows] == [
-        ["+1.74", "worse"],
-        ["-0.66", "better"],
+    assert [row[3:7] for row in shown["trial-published"].rows] == [
+        ["2.26 (0.44)", "-", "-", "-"],
+        ["2.66", "-", "-", "-"],
     ]
+
+
+def test_the_papers_table_has_verdicts_under_the_papers_protocol():
+    row = {"sumsep-ll-local": [4] * 100, "svm": [2] * 100}
+    result = result_of({"meyer/circle": row}, layout="variants", baselines=["svm"])
+    assert [row[4:7] for row in exhibits(under(TEN_BY_TEN, result))["trial-published"].rows] == [
+        ["+1.74", "0.88", "worse"],
+        ["-0.66", "0.50", "better"],
+    ]
+
+
+def test_large_test_parts_get_the_bounded_test():
+    noise = np.random.default_rng(0).normal(0, 3, 20)
+    result = result_of({"raetsch/banana": {"a": 27 + noise, "b": [45] * 20}})
+    [row] = exhibits(under("", result, test_to_train=4900 / 400))["trial-tests"].rows
+    assert (row[2], row[-1]) == ("bounded", "<0.001")
 
 
 @pytest.mark.parametrize(
@@ -94,29 +108,3 @@ def test_modern_keeps_the_long_runs_and_the_held_out_sets_apart():
     assert shown["trial"].rows[-2] == ["average", "", "5.00", "5.00"]
     assert shown["trial-held-out"].rows == [["sonar", "2", "9.00", "8.00"]]
     assert shown["trial-ten"].rows[-1] == ["average", "", "2.00", "2.00", "2.26", "2.22", "2.66"]
-
-
-def claimed(sign, svm, sets=10):
-    """The claims for runs that have the published means, or their negatives."""
-    errors = [
-        (name, {m: [sign * row[m]["mean"]] * 2 for m in VARIANTS} | {"svm": [svm] * 2})
-        for name, row in figures()["garcke"].items()
-    ]
-    halves = {"table2": errors[:5], "table3": errors[5:sets]}
-    tables = claims(
-        [result_of(dict(half), name, baselines=["svm"]) for name, half in halves.items()]
-    )
-    return {row[0]: row[1:] for table in tables for row in table.rows}
-
-
-def test_claims_follow_from_the_runs():
-    as_published, reversed_ = claimed(1, svm=5), claimed(-1, svm=-99)
-    _, *ours, _, _, wins, difference = as_published["LL beats HH"]
-    assert ours == [wins, difference]
-    assert (as_published["local beats global"][0], reversed_["local beats global"][0]) == (
-        "holds",
-        "fails",
-    )
-    assert as_published["better than the SVM"][:2] == ["fails", "5 of 10"]
-    assert as_published["in the top three"][:2] == ["holds", "10 of 10"]
-    assert claimed(1, svm=5, sets=9)["in the top five"][:2] == ["incomplete", "9 of 9"]

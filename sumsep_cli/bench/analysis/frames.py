@@ -23,11 +23,11 @@ def series_of(splits: Splits, method: Method) -> Series:
 
 def runs_frame(pairs: Iterable[tuple[Splits, Method]], store: Store) -> pd.DataFrame:
     """The runs of these pairs, in order. Those not yet made are left out."""
-    return _frame([series_of(*pair) for pair in pairs], store).drop(columns=DESIGN)
+    return _frame([series_of(*pair) for pair in pairs], store)
 
 
 def stored_frame(store: Store) -> pd.DataFrame:
-    """What `run` and `import` last gave under each name, with the columns of `DESIGN`."""
+    """What `run` and `import` last gave under each name."""
     return _frame(store.series(), store)
 
 

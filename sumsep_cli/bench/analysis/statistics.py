@@ -19,6 +19,15 @@ class PairedTest:
     difference: float  # first minus second
     margin: float  # half the width of its 95% confidence interval
     p: float
+    kind: str  # "paired", "corrected" or "bounded"
+
+    @property
+    def low(self) -> float:
+        return self.difference - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.difference + self.margin
 
 
 @dataclass(frozen=True)
@@ -34,22 +43,61 @@ class Duel:
     holm: float
 
 
-def paired_test(first: np.ndarray, second: np.ndarray, test_to_train: float = 0.0) -> PairedTest:
+def paired_test(
+    first: np.ndarray, second: np.ndarray, test_to_train: float = 0.0, rows: float | None = None
+) -> PairedTest:
     """The two-sided t-test on the same runs of two methods.
 
-    Runs that resample one table share training rows, and the plain test then finds differences
-    that are not there. Nadeau and Bengio (2003) add the ratio of test to training rows to the
-    variance factor 1/n. A ratio of 0 gives the plain paired test, for independent draws.
+    Runs that resample one table share rows, and the plain test then finds differences that are
+    not there. Nadeau and Bengio (2003) add the ratio of test to training rows to the variance
+    factor 1/n. A ratio of 0 gives the plain paired test, for independent draws.
+
+    With more test than training rows that correction is far too large. If the values are errors in
+    percent, give the table's number of `rows`, and it is capped by `_table_variance`.
     """
     differences = first - second
     count, mean = len(differences), float(differences.mean())
+    size = rows if test_to_train > 1 else None
+    kind = "bounded" if size else "corrected" if test_to_train else "paired"
     if count < 2 or np.isnan(mean):
-        return PairedTest(count, mean, np.nan, np.nan)
-    error = float(np.sqrt((1 / count + test_to_train) * differences.var(ddof=1)))
+        return PairedTest(count, mean, np.nan, np.nan, kind)
+    variance = float(differences.var(ddof=1))
+    shared = test_to_train * variance
+    if size:
+        shared = min(shared, _table_variance(first, second, test_to_train, size))
+    error = float(np.sqrt(variance / count + shared))
     if error == 0:
-        return PairedTest(count, mean, 0.0, float(mean == 0))
+        return PairedTest(count, mean, 0.0, float(mean == 0), kind)
     margin = float(stats.t.isf(ALPHA / 2, count - 1)) * error
-    return PairedTest(count, mean, margin, 2 * float(stats.t.sf(abs(mean) / error, count - 1)))
+    p = 2 * float(stats.t.sf(abs(mean) / error, count - 1))
+    return PairedTest(count, mean, margin, p, kind)
+
+
+def _table_variance(
+    first: np.ndarray, second: np.ndarray, test_to_train: float, rows: float
+) -> float:
+    """How much the mean difference over all splits varies from one table to another, at most.
+
+    As test rows, the table's rows vary most if the methods never err on the same one. As training
+    rows they add at most the variance between splits, times training rows over test rows.
+    """
+    differences = first - second
+    disagreement = min(float(first.mean() + second.mean()), 100)
+    of_one_row = 100 * disagreement - float(differences.mean()) ** 2
+    return of_one_row / rows + float(differences.var(ddof=1)) / test_to_train
+
+
+def resampled_medians(
+    values: np.ndarray, groups: int, draws: int, random: np.random.RandomState
+) -> np.ndarray:
+    """Bootstrap medians, a row per draw, of `values` with a row per method and a column per run.
+
+    Whole groups of consecutive runs are drawn, the same ones for every method.
+    """
+    methods, runs = values.shape
+    groups = runs if runs % groups else groups
+    drawn = values.reshape(methods, groups, -1)[:, random.randint(groups, size=(draws, groups))]
+    return np.median(drawn.reshape(methods, draws, runs), axis=2).T
 
 
 def mean_ranks(losses: pd.DataFrame) -> pd.Series:

@@ -5,7 +5,9 @@ from dataclasses import replace
 from sumsep_cli.bench.analysis.published import figures, published
 from sumsep_cli.bench.analysis.summary import Summaries, Summary, rank, rivals
 from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.report.agreement import VERDICT_HEADER, verdict_cells, verdict_notes
 from sumsep_cli.report.cells import (
     UNAVAILABLE,
     blocks_of,
@@ -16,6 +18,7 @@ from sumsep_cli.report.cells import (
 )
 from sumsep_cli.report.comparison import metric_table, renamed
 from sumsep_cli.report.exhibits import Exhibit
+from sumsep_cli.report.paper_table import paper_version
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number, with_spread
 from sumsep_cli.report.significance import across_sets
@@ -50,6 +53,7 @@ def procedures(result: Result) -> list[Exhibit]:
         "LL: log likelihood. HH: huberised hinge. A: alternating minimisation. G: global "
         "minimisation. A+G: global, started from a few alternating sweeps."
     )
+    table.for_paper = paper_version(result)
     return [table, beside_published(result)]
 
 
@@ -79,6 +83,7 @@ def variants(result: Result) -> list[Exhibit]:
         table.notes.append(f"Not ranked against where a run failed: {', '.join(failed)}.")
     appendix = [replace(one, appendix=True) for one in (_best_others(result), metric_table(panel))]
     others = [*appendix, *across_sets(panel)[:1]]
+    table.for_paper = paper_version(result)
     return [table, beside_published(result), *others]
 
 
@@ -101,13 +106,13 @@ def _rank(summaries: Summaries, own: Summary | None, baselines: list[str], stati
 
 
 def beside_published(result: Result) -> Table:
-    header = ["data set", "method", "our mean", "published mean", "diff.", "verdict"]
+    header = ["data set", "method", "our mean", "published mean", *VERDICT_HEADER]
     header += ["our median", "published median"]
     ranked = bool(result.baselines)
     header += ["our ranks", "published ranks"] * ranked
     title = f"{result.title}. Our test error (%) beside the published"
     table = Table(f"{result.name}-published", title, header, labels=2)
-    summaries = result.summaries()
+    summaries, judged = result.summaries(), judged_cells(result)
     for dataset in result.datasets:
         papers = {m: paper for m in result.methods if (paper := published(dataset, m))}
         if papers:
@@ -118,15 +123,13 @@ def beside_published(result: Result) -> Table:
             if (own := summaries.get((dataset, method))) is None:
                 continue
             cells = [label(dataset), method, mean_cell(own), with_spread(paper.mean, paper.sd)]
-            cells += [number(paper.difference(own.mean), signed=True), paper.verdict(own.mean)]
+            cells += verdict_cells(judged.get((dataset, method)))
             cells += [median_cell(own), with_spread(paper.median, paper.iqr)]
             if ranked and paper.rank:
                 ours = (_rank(summaries, own, result.baselines, name) for name in STATISTICS)
                 cells += [" / ".join(ours), f"{paper.rank} / {paper.median_rank}"]
             table.add(*cells)
-    table.notes.append(
-        "A mean matches within twice the published sd, kept between 0.5 and 2 points."
-    )
+    table.notes += verdict_notes(table)
     if ranked:
         table.notes.append(
             "Ranks are by mean / by median; the published are among Meyer's 17 methods."

@@ -1,132 +1,116 @@
-"""Maji's claims, each tested on our runs."""
+"""Maji's claims about accuracy, each tested on our runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from sumsep_cli.bench.analysis.statistics import ALPHA
+from sumsep_cli.bench.analysis import outcomes
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, p_cell
+from sumsep_cli.datasets.catalogue.entries import entries, label
+from sumsep_cli.report.findings import Case, Finding, decide, decide_overall, finding_tables
 from sumsep_cli.report.maji.methods import (
     ADDITIVE,
     CAPTIONS,
     LINEAR,
     RAND1,
     RAND2,
-    mean_error,
+    RBF,
+    choice_note,
     rbf_lead,
     widest_gaps,
 )
 from sumsep_cli.report.render.table import Table
-from sumsep_cli.report.render.text import number
 from sumsep_cli.report.significance import compare_on_set
 
-CLOSED_SHARE = 0.75
-SCHEME_RULE = (
-    "Rand 2 beats Rand 1 if it has the lower mean error in most contests and on average; if only "
-    "one of these is so, the outcome is mixed. Ties are left out: with two features the schemes "
-    "draw the same directions."
-)
+CV_PARTS = ("cv", "cv-large")
+# The mean of these is the error that is left when three quarters of the RBF SVM's lead is gone.
+NEAR_RBF = (ADDITIVE, RBF, RBF, RBF)
+SIMILAR = 1.0  # points of error
 
 
-def claims(result: Result) -> Table:
-    """For the splits of Figure 2."""
-    table = Table(
-        f"{result.name}-claims",
-        f"{result.title}. Claims",
-        ["claim", "outcome", "evidence"],
-        labels=3,
-    )
-    known = not any(np.isnan(rbf_lead(result, dataset)) for dataset in result.datasets)
-    standings = {dataset: standing_against_linear(result, dataset) for dataset in result.datasets}
-    worse = [label(dataset) for dataset, found in standings.items() if found == "clearly worse"]
-    better = sum(found == "clearly better" for found in standings.values())
-    table.add(
-        "Piecewise linear is never clearly worse than linear",
-        "fails" if worse else "holds" if all(standings.values()) else "incomplete",
-        f"clearly better on {better} of {len(standings)} sets, "
-        f"clearly worse on {', '.join(worse) or 'none'}",
-    )
-    widest = widest_gaps(result)
-    for method in (RAND1, RAND2):
-        shares = np.array([share_closed(result, dataset, method) for dataset in widest])
-        closed = shares >= CLOSED_SHARE
-        outcome = "holds" if closed.all() else "mixed" if closed.any() else "fails"
-        table.add(
-            f"{CAPTIONS[method]} closes the gap to the RBF SVM",
-            outcome if known and widest and not np.isnan(shares).any() else "incomplete",
-            f"closed on {closed.sum()} of {len(widest)} sets, narrowed on {(shares > 0).sum()}",
-        )
-    for scope, datasets in (("the widest gaps", widest), ("all sets", result.datasets)):
-        outcome, evidence = scheme_contest(result, datasets, [(RAND1, RAND2)])
-        table.add(f"Rand 2 beats Rand 1, on {scope}", outcome if known else "incomplete", evidence)
-    table.notes += [
-        f"A gap counts as closed when {CLOSED_SHARE:.0%} of it is gone. The gaps are the widest in "
-        "these same runs, which flatters the projections a little.",
-        SCHEME_RULE,
+def comparison_claims(result: Result) -> list[Table]:
+    """The claims of Figure 2."""
+    on_splits = result.part("main", "projections")
+    findings = [
+        *_against_linear(result.part(*CV_PARTS), on_splits.datasets),
+        *_if_gaps_are_known(on_splits, _projections(on_splits)),
     ]
-    return table
+    notes = [
+        "The first two claims are tested by 10-fold cross-validation, as in the paper. The first "
+        "describes the means: it holds if none is above the linear SVM's by more than the sd of "
+        "that one's folds, and fails if a whole interval is.",
+        "The others are tested on splits of Rätsch's sizes, on four sets at most. "
+        f"{choice_note(on_splits)} That choice flatters the projections a little. Close: three "
+        "quarters of that lead is gone, and the difference is to that mark.",
+    ]
+    return finding_tables(
+        f"{result.name}-claims", f"{result.title}. Claims", findings, result.quick, notes
+    )
 
 
-def share_closed(result: Result, dataset: str, method: str) -> float:
-    """The part of the RBF SVM's lead over the additive model that `method` takes back."""
-    return 1 - rbf_lead(result, dataset, method) / rbf_lead(result, dataset)
+def scheme_claims(result: Result, counts: Sequence[int]) -> list[Table]:
+    """The claims of Figure 4, whose methods are named like rand1-16."""
+
+    def cases(datasets: Sequence[str], chosen: Sequence[int]) -> list[Case]:
+        rand1, rand2 = ([f"rand{scheme}-{count}" for count in chosen] for scheme in (1, 2))
+        # With two features both schemes draw the same directions.
+        differing = [name for name in datasets if getattr(entries().get(name), "features", 0) != 2]
+        return _cases(result, differing, rand2, rand1)
+
+    if not counts:
+        return []
+    widest, alike = widest_gaps(result), partial(outcomes.similar, limit=SIMILAR)
+    as_stated = [
+        decide("Rand 2 beats Rand 1", cases(widest, counts)),
+        decide(f"They are similar at {counts[-1]} directions", cases(widest, counts[-1:]), alike),
+    ]
+    findings = [
+        *_if_gaps_are_known(result, as_stated),
+        decide_overall(
+            "Beyond the paper: Rand 2 beats Rand 1 over all sets", cases(result.datasets, counts)
+        ),
+    ]
+    notes = [
+        f"{choice_note(result)} Those with two features are left out, as both schemes draw the "
+        "same directions there. A scheme's error is its mean over the numbers of directions.",
+        f"Similar: it holds if every interval lies within {SIMILAR:g} point of zero, and fails if "
+        "one lies wholly outside.",
+    ]
+    return finding_tables(
+        f"{result.name}-claims", f"{result.title}. Claims", findings, result.quick, notes
+    )
 
 
-def scheme_contest(
-    result: Result, datasets: Sequence[str], pairs: Sequence[tuple[str, str]]
-) -> tuple[str, str]:
-    """The outcome and evidence of "Rand 2 beats Rand 1", over pairs of (Rand 1, Rand 2) methods."""
-    differences = np.array(
-        [
-            mean_error(result, dataset, rand2) - mean_error(result, dataset, rand1)
-            for dataset in datasets
-            for rand1, rand2 in pairs
+def _cases(
+    result: Result, datasets: Sequence[str], better: Sequence[str], worse: Sequence[str]
+) -> list[Case]:
+    return [Case(label(name), compare_on_set(result, name, better, worse)) for name in datasets]
+
+
+def _against_linear(result: Result, datasets: Sequence[str]) -> Iterator[Finding]:
+    cases = _cases(result, datasets, [ADDITIVE], [LINEAR])
+    spreads = [getattr(result.summaries().get((name, LINEAR)), "sd", np.nan) for name in datasets]
+    within = partial(outcomes.no_worse_than, limits=spreads)
+    yield decide("Piecewise linear is within the variance of linear, or better", cases, within)
+    yield decide_overall("Piecewise linear beats linear overall", cases)
+
+
+def _projections(result: Result) -> list[Finding]:
+    widest = widest_gaps(result)
+    return [
+        decide(f"{CAPTIONS[method]} {claim}", _cases(result, widest, [method], mark))
+        for claim, mark in [
+            ("beats the original features", (ADDITIVE,)),
+            ("comes close to the RBF SVM", NEAR_RBF),
         ]
-    )
-    decided = differences[abs(differences) > 1e-9]
-    if not len(decided):
-        return "incomplete", "no contest"
-    wins = int((decided < 0).sum())
-    signs = int(2 * wins > len(decided)) + int(decided.mean() < 0)
-    return (
-        "incomplete" if np.isnan(differences).any() else ("fails", "mixed", "holds")[signs],
-        f"wins {wins} of {len(decided)}, mean difference {number(decided.mean(), signed=True)}",
-    )
+        for method in (RAND1, RAND2)
+    ]
 
 
-def standing_against_linear(result: Result, dataset: str) -> str:
-    """Empty where it cannot be told.
-
-    The corrected t-test has little power when test parts are large, and alone would make "never
-    clearly worse" hard to refute. So a difference beyond the linear SVM's spread counts too.
-    """
-    test = compare_on_set(result, dataset, ADDITIVE, LINEAR)
-    if test is None or np.isnan(test.p):
-        return ""
-    if test.p >= ALPHA and abs(test.difference) <= result.summaries()[dataset, LINEAR].sd:
-        return "level"
-    return "clearly worse" if test.difference > 0 else "clearly better"
-
-
-def against_linear(result: Result) -> Table:
-    header = ["data set", CAPTIONS[LINEAR], CAPTIONS[ADDITIVE], "difference", "p", "standing"]
-    title = f"{result.title}. Piecewise linear against linear: mean test error (%) and sd"
-    table = Table(f"{result.name}-against-linear", title, header, appendix=True)
-    for dataset in result.datasets:
-        if (test := compare_on_set(result, dataset, ADDITIVE, LINEAR)) is None:
-            table.add(label(dataset), UNAVAILABLE)
-            continue
-        table.add(
-            label(dataset),
-            *(mean_cell(result.summaries()[dataset, method]) for method in (LINEAR, ADDITIVE)),
-            number(test.difference, signed=True),
-            p_cell(test.p),
-            standing_against_linear(result, dataset),
-        )
-    table.notes.append(
-        f"Clearly: the difference exceeds the linear SVM's sd, or p is below {ALPHA} in the "
-        "corrected resampled t-test."
-    )
-    return table
+def _if_gaps_are_known(result: Result, findings: list[Finding]) -> list[Finding]:
+    """A set without runs might have been one of the four."""
+    if any(np.isnan(rbf_lead(result, dataset)) for dataset in result.datasets):
+        return [replace(finding, outcome=outcomes.INCOMPLETE) for finding in findings]
+    return findings

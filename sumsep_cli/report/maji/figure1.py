@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sumsep_cli.bench.analysis.published import WIDEST_MAJI_MARGIN, figures, published
+from sumsep_cli.bench.analysis.published import figures, published
 from sumsep_cli.bench.experiments.plan import Refit
 from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.report.agreement import VERDICT_HEADER, verdict_cells, verdict_notes
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, spread_notes
 from sumsep_cli.report.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
@@ -36,15 +38,16 @@ def _seconds(estimator: Any, X: np.ndarray, y: np.ndarray) -> float:
     return time.thread_time() - started
 
 
-def solvers(result: Result) -> list[Exhibit]:
+def pegasos_and_exact(result: Result) -> list[Exhibit]:
     return [_errors(result), _times(result.part("main"))]
 
 
 def _errors(result: Result) -> Table:
-    header = ["data set", "solver", "runs", "our mean (sd)", "published", "diff.", "verdict"]
+    header = ["data set", "solver", "runs", "our mean (sd)", "published", *VERDICT_HEADER]
     header += ["more runs", "their mean (sd)"]
     table = Table(result.name, f"{result.title}. Test error (%)", header, labels=2)
     main, longer = result.part("main").summaries(), result.part("longer").summaries()
+    judged = judged_cells(result)
     for dataset in result.datasets:
         table.rule()
         if dataset in result.unavailable:
@@ -52,17 +55,15 @@ def _errors(result: Result) -> Table:
         for solver, method in SOLVERS.items():
             if (own := main.get((dataset, method))) is None:
                 continue
-            compared = ["", "", ""]
-            if paper := published(dataset, method):
-                difference = number(paper.difference(own.mean), signed=True)
-                compared = [number(paper.mean, 0), difference, paper.verdict(own.mean)]
+            paper = getattr(published(dataset, method), "mean", None)
+            compared = [number(paper, 0), *verdict_cells(judged.get((dataset, method)))]
             more = longer.get((dataset, method))
             beside = [str(more.runs), mean_cell(more)] if more else []
             table.add(label(dataset), solver, str(own.runs), mean_cell(own), *compared, *beside)
-    table.notes += spread_notes(main.values())
+    table.notes += [*spread_notes(main.values()), *verdict_notes(table)]
     table.notes.append(
-        f"The paper prints whole percents; a mean matches within {WIDEST_MAJI_MARGIN} points. "
-        "The last two columns carry the same series of splits further, and decide no verdict."
+        "The paper prints whole percents. The last two columns add further splits, to show the "
+        "noise in a mean of five, and decide no verdict."
     )
     return table
 
@@ -84,6 +85,7 @@ def _times(result: Result) -> Table:
     if timed:
         table.rule()
         table.add(f"total of {len(timed)}", *_time_cells(*np.sum(timed, axis=0)))
+        table.totals = 1
     table.notes.append(
         "Ours are single fits at the selected lambda, on one core. The published times are from "
         "MATLAB in 2008. Their exact solver is a general one; ours is made for this problem."

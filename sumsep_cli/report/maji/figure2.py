@@ -11,7 +11,7 @@ from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell
 from sumsep_cli.report.comparison import renamed, summary_table
 from sumsep_cli.report.exhibits import Exhibit, Picture
-from sumsep_cli.report.maji.claims import against_linear, claims, share_closed
+from sumsep_cli.report.maji.claims import CV_PARTS, comparison_claims
 from sumsep_cli.report.maji.methods import (
     ADDITIVE,
     CAPTIONS,
@@ -22,6 +22,7 @@ from sumsep_cli.report.maji.methods import (
     REFERENCES,
     choice_note,
     rbf_lead,
+    share_closed,
     widest_gaps,
 )
 from sumsep_cli.report.render.figures import new_figure
@@ -31,17 +32,16 @@ from sumsep_cli.report.render.text import number, plot_text
 PROJECTED = (ADDITIVE, RAND1, RAND2, RBF)
 
 
-def comparison(result: Result) -> list[Exhibit]:
+def classifiers(result: Result) -> list[Exhibit]:
     on_splits = result.part("main", "projections")
     exhibits: list[Exhibit] = [
         _chart(on_splits),
-        claims(on_splits),
+        *comparison_claims(result),
         summary_table(result.part("main")),
         _projections(on_splits),
-        against_linear(on_splits),
     ]
-    if "cv" in result.parts:
-        exhibits.append(summary_table(renamed(result.part("cv"), "cv", "by cross-validation")))
+    if (by_cv := result.part(*CV_PARTS)).blocks:
+        exhibits.append(summary_table(renamed(by_cv, "cv", "by cross-validation")))
     return exhibits
 
 

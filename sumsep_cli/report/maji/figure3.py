@@ -6,20 +6,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sumsep_cli.bench.analysis.published import WIDEST_MAJI_MARGIN, Published, figures
+from sumsep_cli.bench.analysis.published import MAJI_FIGURE3, published
 from sumsep_cli.bench.experiments.plan import Refit
 from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.explain.effects import feature_effects
+from sumsep_cli.report.agreement import VERDICT_HEADER, verdict_cells, verdict_notes
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, median_cell, spread_notes
 from sumsep_cli.report.exhibits import Exhibit, Picture
-from sumsep_cli.report.maji.methods import LINEAR, RBF
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 from sumsep_cli.report.render.table import Table
-from sumsep_cli.report.render.text import number
 
 DRAWN = "rand1-6"
-PUBLISHED_AS = {LINEAR: "linear", RBF: "rbf", DRAWN: "six_projections"}
 
 
 def direction_details(refit: Refit) -> dict[str, Any]:
@@ -67,25 +66,22 @@ def decision_values(details: dict[str, Any], points: np.ndarray) -> np.ndarray:
 
 
 def _errors(result: Result) -> Table:
-    header = ["method", "runs", "mean (sd)", "median (IQR)", "published", "diff.", "verdict"]
+    header = ["method", "runs", "mean (sd)", "median (IQR)", "published", *VERDICT_HEADER]
     table = Table(f"{result.name}-errors", f"{result.title}. Test error (%)", header)
     dataset = result.datasets[0]
-    paper = figures()["maji_figure3"].get(dataset, {})
+    judged = judged_cells(result)
     for method in result.methods:
         if (own := result.summaries().get((dataset, method))) is None:
             table.add(method, UNAVAILABLE)
             continue
         cells = [method, str(own.runs), mean_cell(own), median_cell(own)]
-        if theirs := paper.get(PUBLISHED_AS.get(method)):
-            cell = Published(theirs, WIDEST_MAJI_MARGIN, "")
-            difference = number(cell.difference(own.mean), signed=True)
-            cells += [f"{theirs:g}", difference, cell.verdict(own.mean)]
+        if (paper := published(dataset, method)) and paper.source == MAJI_FIGURE3:
+            cells += [f"{paper.mean:g}", *verdict_cells(judged.get((dataset, method)))]
         table.add(*cells)
-    table.notes += spread_notes(result.summaries().values())
+    table.notes += [*spread_notes(result.summaries().values()), *verdict_notes(table)]
     table.notes.append(
         "Each run draws its own directions. Lambda, and for additive-rand1 the number of "
-        f"directions, are selected on the holdout. "
-        f"A mean matches within {WIDEST_MAJI_MARGIN} points."
+        "directions, are selected on the holdout."
     )
     return table
 

@@ -9,7 +9,7 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell
 from sumsep_cli.report.exhibits import Exhibit, Picture
-from sumsep_cli.report.maji.claims import SCHEME_RULE, scheme_contest
+from sumsep_cli.report.maji.claims import scheme_claims
 from sumsep_cli.report.maji.methods import (
     CAPTIONS,
     COLOUR,
@@ -29,7 +29,7 @@ SCHEMES = {"rand1": ("Rand 1", "o-"), "rand2": ("Rand 2", "s:")}
 def curves(result: Result) -> list[Exhibit]:
     found = (re.fullmatch(r"rand[12]-(\d+)", method) for method in result.methods)
     counts = sorted({int(match[1]) for match in found if match})
-    tables: list[Exhibit] = [_contests(result, counts), _errors(result, counts)]
+    tables: list[Exhibit] = [*scheme_claims(result, counts), _errors(result, counts)]
     return [_picture(result, counts), *tables] if widest_gaps(result) else tables
 
 
@@ -59,18 +59,6 @@ def _draw(axes: Axes, result: Result, dataset: str, counts: list[int]) -> None:
     axes.set_xticks(counts, map(str, counts))
     axes.minorticks_off()
     axes.spines[["top", "right"]].set_visible(False)
-
-
-def _contests(result: Result, counts: list[int]) -> Table:
-    header = ["directions", "widest gaps", "evidence", "all sets", "evidence"]
-    title = f"{result.title}. Does Rand 2 beat Rand 1?"
-    table = Table(f"{result.name}-claims", title, header, labels=5)
-    for name, chosen in [*((str(count), [count]) for count in counts), ("all", counts)]:
-        pairs = [(f"rand1-{count}", f"rand2-{count}") for count in chosen]
-        on_widest = scheme_contest(result, widest_gaps(result), pairs)
-        table.add(name, *on_widest, *scheme_contest(result, result.datasets, pairs))
-    table.notes += [SCHEME_RULE, f"Widest gaps: {choice_note(result)}"]
-    return table
 
 
 def _errors(result: Result, counts: list[int]) -> Table:

@@ -30,6 +30,11 @@ def rbf_lead(result: Result, dataset: str, over: str = ADDITIVE) -> float:
     return mean_error(result, dataset, over) - mean_error(result, dataset, RBF)
 
 
+def share_closed(result: Result, dataset: str, method: str) -> float:
+    """The part of the RBF SVM's lead over the additive model that `method` takes back."""
+    return 1 - rbf_lead(result, dataset, method) / rbf_lead(result, dataset)
+
+
 def widest_gaps(result: Result) -> list[str]:
     """The sets, four at most, where the RBF SVM leads the additive model most; widest first."""
     leads = {dataset: rbf_lead(result, dataset) for dataset in result.datasets}

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -12,6 +13,10 @@ from sumsep_cli.report.render import text
 
 class Strong(str):
     """A cell that is set in bold, where the format has bold."""
+
+
+class Tied(str):
+    """A cell that is not significantly worse than the best. LaTeX for a paper gives it a dagger."""
 
 
 @dataclass
@@ -26,6 +31,8 @@ class Table:
     labels: int = 1
     rules: set[int] = field(default_factory=set)  # rows with a line above them
     appendix: bool = False  # written to files, but not printed, and folded away on the page
+    totals: int = 0  # rows at the end that stay there when the page sorts the table
+    for_paper: Callable[[], "Table"] | None = None  # what the format booktabs shows in its place
 
     def add(self, *cells: str) -> None:
         """Append a row; missing cells at its end are left empty."""
@@ -82,23 +89,44 @@ def to_csv(table: Table) -> str:
 
 def to_latex(table: Table) -> str:
     """Floats to paste or \\input. They need no package; with graphicx, wide ones shrink to fit."""
+    return _floats(table, text.latex, (r"\hline",) * 3)
+
+
+def to_booktabs(table: Table) -> str:
+    """The same for a paper: it needs booktabs, and has a label."""
+    table = table.for_paper() if table.for_paper else table
+    # In a label, other characters than these may be LaTeX syntax.
+    key = re.sub(r"[^A-Za-z0-9_-]", lambda match: f"-{ord(match[0]):x}-", table.name)
+    rules = (r"\toprule", r"\midrule", r"\bottomrule")
+    return _floats(table, _with_dagger, rules, rf"\label{{tab:{key}}}")
+
+
+def _with_dagger(cell: str) -> str:
+    # With no width of its own, the dagger leaves the digits aligned.
+    return text.latex(cell) + r"\rlap{$^\dagger$}" * isinstance(cell, Tied)
+
+
+def _floats(
+    table: Table, escape: Callable[[str], str], rules: tuple[str, str, str], label: str = ""
+) -> str:
+    top, middle, bottom = rules
     header, *rows = (
-        " & ".join(line) + r" \\" for line in _aligned(table, text.latex, r"\textbf{{{}}}")
+        " & ".join(line) + r" \\" for line in _aligned(table, escape, r"\textbf{{{}}}")
     )
     columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
     floats = []
     for page in _pages(table):
         body = []
         for index in page:
-            body += [r"\hline", rows[index]] if index in table.rules - {page[0]} else [rows[index]]
+            body += [middle, rows[index]] if index in table.rules - {page[0]} else [rows[index]]
         title = table.title + (" (continued)" if page.start else "")
         notes = table.notes if page.stop == len(rows) else []
         lines = [
             r"\begin{table}[htbp]",
             r"\centering\small\setlength{\tabcolsep}{4pt}",
-            rf"\caption{{{text.latex(title)}}}\smallskip",
+            rf"\caption{{{text.latex(title)}}}{'' if page.start else label}\smallskip",
             rf"\sbox0{{\begin{{tabular}}{{{columns}}}",
-            *(r"\hline", header, r"\hline", *body, r"\hline"),
+            *(top, header, middle, *body, bottom),
             r"\end{tabular}}",
             r"\ifdefined\resizebox\ifdim\wd0>\linewidth"
             r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0",
@@ -119,4 +147,10 @@ def _pages(table: Table, most: int = 40) -> list[range]:
     return [*pages, range(start, len(table.rows))]
 
 
-FORMS = {"table": to_terminal, "md": to_markdown, "csv": to_csv, "latex": to_latex}
+FORMS = {
+    "table": to_terminal,
+    "md": to_markdown,
+    "csv": to_csv,
+    "latex": to_latex,
+    "booktabs": to_booktabs,
+}

@@ -1,8 +1,14 @@
 import numpy as np
 import pytest
 
-from sumsep_cli.bench.analysis.published import figures, published
+from sumsep_cli.bench.analysis.frames import series_of
+from sumsep_cli.bench.analysis.published import figures, judge, published
+from sumsep_cli.bench.analysis.summary import summarise
+from sumsep_cli.bench.methods.method import MethodSpec, build_method
+from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.datasets.catalogue.entries import entries
+from sumsep_cli.datasets.loading import open_dataset
+from tests.made_up import runs_of
 
 
 @pytest.mark.parametrize(
@@ -12,14 +18,55 @@ from sumsep_cli.datasets.catalogue.entries import entries
         ("meyer/spirals", "sumsep-ll-global", 0.25, 0.5),
         ("meyer/twonorm", "sumsep-ll-global", 12.04, 2),
         ("meyer/ringnorm", "svm", 3.58, 0.5),
-        ("raetsch/image", "additive-exact", 10, 2.5),
-        ("raetsch/banana", "svm", 11.5, 2.5),
+        ("meyer/cancer", "rforest", 2.28, 0.5),
+        ("meyer/credit", "dbagg", 22.65, 0.5),
     ],
 )
 def test_verdicts_turn_just_outside_the_margin(dataset, method, mean, margin):
     shifts = (-margin - 0.01, -margin, margin, margin + 0.01, np.nan)
     verdicts = [published(dataset, method).verdict(mean + shift) for shift in shifts]
     assert verdicts == ["better", "matches", "matches", "worse", "worse"]
+
+
+def judged(dataset, method, errors, protocol):
+    return judge(summarise(runs_of(errors, dataset, method, folds=1))[dataset, method], protocol)
+
+
+@pytest.mark.parametrize(
+    ("method", "errors", "margin"),
+    [
+        ("additive", [30] * 5, 0.5),
+        ("additive", [29, 29, 30, 31, 31], 1.76),  # 0.5 + 2 sqrt(2 / 5)
+        ("additive", [10, 20, 30, 40, 50], 2.5),
+        ("svm", [11] * 100, 0.05),
+        ("svm", [10.5, 11.5] * 50, 1.06),
+    ],
+)
+def test_majis_margin_follows_from_his_rounding_and_our_spread(method, errors, margin):
+    assert judged("raetsch/banana", method, errors, "random splits, seed 0").paper.margin == margin
+
+
+@pytest.mark.parametrize(
+    ("protocol", "runs", "has_verdict"),
+    [
+        (Protocol(), 100, True),
+        (Protocol(seed=7, scale="all", splits=100), 100, True),
+        (Protocol(splits=99), 99, False),
+        (Protocol(repeats=20, folds=5), 100, False),
+        (Protocol(kind="splits"), 100, False),
+        (Protocol(missing="keep"), 100, False),
+        (Protocol(raw=True), 100, False),
+    ],
+)
+def test_only_the_papers_protocol_is_judged(protocol, runs, has_verdict):
+    splits = Splits(open_dataset("liver"), protocol)
+    described = series_of(splits, build_method(MethodSpec(model="lda"))).protocol
+    assert bool(judged("meyer/liver", "sumsep-ll-local", [26] * runs, described)) == has_verdict
+
+
+def test_a_median_that_several_methods_share_is_not_given_to_one():
+    assert published("meyer/credit", "dbagg").median is None
+    assert published("meyer/spirals", "nn").median == 0.1
 
 
 def test_cells_that_no_paper_reports():

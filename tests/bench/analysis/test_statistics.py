@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from benchmarks import false_alarms
 from sumsep_cli.bench.analysis import statistics
 
 
@@ -33,11 +34,39 @@ def test_correction_keeps_its_level_on_correlated_runs_where_the_plain_test_does
         size=(600, 100)
     )
 
-    def false_alarms(ratio):
+    def level(ratio):
         return np.mean([statistics.paired_test(row, 0 * row, ratio).p < 0.05 for row in draws])
 
-    assert 0.025 < false_alarms(1 / 9) < 0.08
-    assert false_alarms(0) > 0.4
+    assert 0.025 < level(1 / 9) < 0.08
+    assert level(0) > 0.4
+
+
+@pytest.mark.parametrize("learners", ["stable, unlike", "unstable, alike"])
+def test_with_large_test_parts_the_bounded_test_keeps_its_level(learners):
+    scenario, sizes = false_alarms.SCENARIOS[learners], (100, 1200)
+    level, gap = false_alarms.rejections(scenario, sizes, false_alarms.SIGNAL, trials=100)
+    assert abs(gap) < 0.5
+    assert level["ours"] <= 0.05 < level["plain"]
+
+
+def test_the_bounded_test_finds_what_the_corrected_one_misses():
+    scenario = false_alarms.SCENARIOS["unstable, alike"]
+    power, _ = false_alarms.rejections(scenario, (150, 2051), false_alarms.WEAKER, trials=40)
+    assert power["ours"] > power["corrected"] + 0.3
+
+
+def test_the_bound_leaves_cross_validation_alone():
+    first, second = np.random.default_rng(4).normal(20, 3, (2, 30))
+    assert statistics.paired_test(first, second, 1 / 9, 10**6) == statistics.paired_test(
+        first, second, 1 / 9
+    )
+
+
+def test_medians_are_resampled_by_group_and_in_pairs():
+    values = np.array([[1, 1, 1, 5, 5, 5], [2, 2, 2, 6, 6, 6]])
+    medians = statistics.resampled_medians(values, 2, 400, np.random.RandomState(0))
+    assert (np.diff(medians) == 1).all()
+    assert np.mean(medians[:, 0] == 3) == pytest.approx(0.5, abs=0.08)
 
 
 def test_degenerate_pairs():

@@ -12,11 +12,13 @@ from sumsep_cli.bench.experiments.result import Block, Result
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import Store
 from sumsep_cli.report.exhibits import Picture
-from sumsep_cli.report.maji.claims import claims, scheme_contest
-from sumsep_cli.report.maji.exhibits import LAYOUTS
+from sumsep_cli.report.layouts import LAYOUTS
+from sumsep_cli.report.maji.claims import comparison_claims
 from sumsep_cli.report.maji.figure3 import decision_values
 from sumsep_cli.report.maji.methods import widest_gaps
 from sumsep_cli.report.render.figures import figure_bytes
+from sumsep_cli.workflows.figure_details import direction_details, with_details
+from tests.report.under_protocol import under
 
 EXPERIMENTS = [f"maji-figure{n}" for n in range(1, 5)]
 METHODS = ["linear-svm", "additive", "svm", "additive-rand1", "additive-rand2"]
@@ -30,22 +32,31 @@ MEANS = {
 }
 
 
-def invented(means=MEANS, methods=METHODS):
-    """Four runs of each, with an sd of 1.15 about the given means. NaN stands for failure."""
+def invented(means=MEANS, methods=METHODS, splits=4):
+    """Runs with an sd near 1.2 about the given means. NaN stands for failure."""
     rows = [
         {"dataset": dataset, "method": method, "split": split, "group": split}
-        | {"error": mean + (-1) ** (split + place), "failure": "broke" if np.isnan(mean) else ""}
+        | {
+            "error": mean + (-1) ** split * (1 + place / 100),
+            "failure": "broke" if np.isnan(mean) else "",
+        }
         for dataset, errors in means.items()
         for place, (method, mean) in enumerate(zip(methods, errors, strict=True))
-        for split in range(4)
+        for split in range(splits)
     ]
     runs = pd.DataFrame(rows).assign(part="main", seconds=1.0, converged=True)
-    blocks = [Block("main", name, dict.fromkeys(methods, 4), test_to_train=10) for name in means]
+    blocks = [
+        Block("main", name, dict.fromkeys(methods, splits), test_to_train=10) for name in means
+    ]
     return Result("name", "Title", blocks, runs=runs)
 
 
 def outcomes(**changed):
-    return [row[1] for row in claims(invented(MEANS | changed)).rows]
+    """The claims of Figure 2, with the same runs under both of its protocols."""
+    splits = under("", invented(MEANS | changed), test_to_train=0)
+    blocks = [*splits.blocks, *(replace(block, part="cv") for block in splits.blocks)]
+    runs = pd.concat([splits.runs, splits.runs.assign(part="cv")])
+    return [row[1] for row in comparison_claims(replace(splits, blocks=blocks, runs=runs))[0].rows]
 
 
 def drawn(layout, result):
@@ -64,28 +75,22 @@ def test_the_four_sets_come_from_the_runs():
 
 
 def test_each_claim_can_hold_and_fail():
-    assert outcomes() == ["holds"] * 5
+    assert outcomes() == ["holds"] * 6
     assert outcomes(f=[19.5, 20, 35, 20, 20])[0] == "holds"
+    assert outcomes(f=[18.83, 20, 35, 20, 20])[0] == "inconclusive"
     assert outcomes(f=[18, 20, 35, 20, 20])[0] == "fails"
-    assert outcomes(b=[30, 20, 10, 14, 10])[1:3] == ["mixed", "holds"]
-    assert outcomes(b=[30, 20, 10, 11, 19])[2:] == ["mixed", "mixed", "mixed"]
-    no_help = {name: [*MEANS[name][:3], 20, 21] for name in "abde"}
-    assert outcomes(**no_help)[1:] == ["fails"] * 4
+    assert outcomes(**{name: [10, *row[1:]] for name, row in MEANS.items()})[1] == "fails"
+    assert outcomes(b=[30, 20, 10, 12.6, 12.4])[2:] == ["holds", "holds", "fails", "holds"]
+    assert outcomes(b=[30, 20, 10, 20, 21])[2:4] == ["inconclusive", "fails"]
 
 
 def test_failed_runs_leave_claims_incomplete():
-    assert outcomes(f=[30, np.nan, 35, 20, 20]) == ["incomplete"] * 5
-    assert outcomes(b=[30, 20, 10, np.nan, 10]) == [
-        "holds",
-        "incomplete",
-        "holds",
-        *["incomplete"] * 2,
-    ]
+    assert outcomes(f=[30, np.nan, 35, 20, 20]) == ["incomplete"] * 6
+    assert outcomes(b=[30, 20, 10, np.nan, 10])[2:] == ["incomplete", "holds"] * 2
 
 
-def test_ties_are_no_contest():
-    found = scheme_contest(invented(), ["b", "c", "f"], [tuple(METHODS[3:])])
-    assert found == ("holds", "wins 1 of 1, mean difference -0.50")
+def test_the_first_claims_need_the_papers_cross_validation():
+    assert [row[1] for row in comparison_claims(invented())[0].rows[:2]] == ["incomplete"] * 2
 
 
 def test_figure_2_shows_the_means():
@@ -110,19 +115,20 @@ def test_figure_4_shows_accuracies_in_order_of_directions():
         "piecewise linear": [70, 70],
         "RBF SVM": [90, 90],
     }
-    assert [row[:2] for row in exhibits["name-claims"].rows] == [
-        ["4", "fails"],
-        ["16", "holds"],
-        ["all", "fails"],
+    assert [row[1] for row in exhibits["name-claims"].rows] == [
+        "fails",
+        "inconclusive",
+        "inconclusive",
     ]
 
 
 def test_figure_1_gives_verdicts_and_totals():
     methods = ["additive-exact", "additive-pegasos"]
-    result = invented({"raetsch/banana": [28, 32.5], "raetsch/heart": [20, np.nan]}, methods)
+    result = invented({"raetsch/banana": [28, 31.5], "raetsch/heart": [20, np.nan]}, methods, 5)
+    result = under("random splits, first 5, seed 0", result)
     times = {name: dict(zip(methods, [3.0, 0.5], strict=True)) for name in result.datasets}
     exhibits = drawn("maji-solvers", replace(result, details=times))
-    assert [row[6] for row in exhibits["name"].rows] == ["better", "matches", "worse", "worse"]
+    assert [row[7] for row in exhibits["name"].rows] == ["better", "matches", "worse", "worse"]
     assert exhibits["name-seconds"].rows[-1][:6] == [
         "total of 2",
         "6.0",
@@ -155,9 +161,9 @@ def test_without_the_data_every_figure_says_so(name, folder):
 @pytest.mark.parametrize("name", EXPERIMENTS)
 def test_the_quick_versions(name, folder, mirror):
     refit = run_quickly(name, folder)
-    result, details = refit.result, LAYOUTS[refit.result.layout].details
+    result = with_details(refit.plan, refit.result)
     assert (result.runs["failure"] == "").all()
-    exhibits = drawn(result.layout, replace(result, details=details(refit) if details else {}))
+    exhibits = drawn(result.layout, result)
     assert name in exhibits
     cells = {cell for e in exhibits.values() for row in getattr(e, "rows", []) for cell in row}
     assert "unavailable" not in cells
@@ -169,5 +175,5 @@ def test_figure_3_draws_the_model_that_was_scored(folder, mirror):
     scored = refit.result.summaries()["raetsch/banana", "rand1-6"].values[0]
     assert 100 * (1 - model.score(split.X_test, split.y_test)) == pytest.approx(scored)
     points = (split.X_train - split.X_train.mean(axis=0)) / split.X_train.std(axis=0)
-    found = decision_values(LAYOUTS["maji-directions"].details(refit), points)
+    found = decision_values(direction_details(refit), points)
     np.testing.assert_allclose(found, model.decision_function(split.X_train), atol=1e-3)

@@ -1,0 +1,77 @@
+"""How our means agree with the published ones: the cells of a table, and the totals."""
+
+from collections import Counter
+
+from sumsep_cli.bench.analysis.published import PROTOCOLS, VERDICTS, JudgedCell
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.bench.experiments.verdicts import judged_cells
+from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.report.cells import mean_cell
+from sumsep_cli.report.render.table import Table
+from sumsep_cli.report.render.text import ABSENT, number
+
+VERDICT_HEADER = ["diff.", "margin", "verdict"]
+OTHER_PROTOCOL = "There is no verdict where the protocol or the number of runs is not the paper's."
+MARGINS = (
+    "The margins are ours. For Garcke's variants: twice his sd, kept between 0.5 and 2 points. "
+    "For the baselines, quoted without an sd: 0.5. For Maji: his rounding plus two standard errors "
+    "of the difference, estimated from our runs' sd, and 2.5 at most."
+)
+
+
+def verdict_cells(cell: JudgedCell | None) -> list[str]:
+    """The columns of VERDICT_HEADER."""
+    if cell is None:
+        return [ABSENT] * len(VERDICT_HEADER)
+    return [number(cell.difference, signed=True), number(cell.paper.margin), cell.verdict]
+
+
+def verdict_notes(table: Table) -> list[str]:
+    column = table.header.index("verdict")
+    return [MARGINS] + [OTHER_PROTOCOL] * any(row[column] == ABSENT for row in table.rows)
+
+
+def agreement(results: list[Result]) -> list[Table]:
+    """The totals for each source, then the cells that are worse.
+
+    A published cell counts once, though experiments share some.
+    """
+    cells = {key: cell for result in results[::-1] for key, cell in judged_cells(result).items()}
+    order = VERDICTS[::-1]
+    header = ["source", "cells", *order, "margins", "ours higher", "largest miss", "in"]
+    totals = Table("verdicts", "Our mean errors against the published ones", header)
+    header = ["data set", "method", "our mean", "published mean", *VERDICT_HEADER]
+    worse = Table("worse", "The cells that are worse", header, labels=2)
+    for source in PROTOCOLS:
+        found = [cell for cell in cells.values() if cell.paper.source == source]
+        if not found:
+            continue
+        tally = Counter(cell.verdict for cell in found)
+        counts = [str(len(found)), *(str(tally[verdict]) for verdict in order)]
+        totals.add(source, *counts, _margins(found), *_misses(found))
+        for cell in (cell for cell in found if cell.verdict == "worse"):
+            means = [mean_cell(cell.own), number(cell.paper.mean)]
+            worse.add(label(cell.own.dataset), cell.own.method, *means, *verdict_cells(cell))
+    totals.notes += [
+        "Each published cell counts once. Ours higher: the cells in which our error is above the "
+        "published one at all. The largest miss is in points of error.",
+        MARGINS,
+    ]
+    if missing := sorted({label(name) for result in results for name in result.unavailable}):
+        totals.notes.append(f"Unavailable, and so not counted: {', '.join(missing)}.")
+    return [table for table in (totals, worse) if table.rows]
+
+
+def _margins(cells: list[JudgedCell]) -> str:
+    margins = [cell.paper.margin for cell in cells]
+    return " to ".join(dict.fromkeys([number(min(margins)), number(max(margins))]))
+
+
+def _misses(cells: list[JudgedCell]) -> list[str]:
+    """How many of our means are higher, the largest excess, and its cell."""
+    higher = [cell for cell in cells if cell.difference > 0]
+    if not higher:
+        return ["0", ABSENT, ABSENT]
+    largest = max(higher, key=lambda cell: cell.difference)
+    place = f"{largest.own.method} on {label(largest.own.dataset)}"
+    return [str(len(higher)), number(largest.difference, signed=True), place]
