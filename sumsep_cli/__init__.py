@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from sumsep_cli.models.additive.classifier import AdditiveClassifier
     from sumsep_cli.models.additive.projection import RandomProjection
     from sumsep_cli.models.auto.classifier import SumSepClassifierCV
+    from sumsep_cli.models.saving.mixin import load_model
     from sumsep_cli.models.separable.classifier import SumSepClassifier
+    from sumsep_cli.report.model_plot.figure import plot_model
 
 __all__ = [
     "AdditiveClassifier",
@@ -17,7 +19,9 @@ __all__ = [
     "SumSepClassifier",
     "SumSepClassifierCV",
     "load_dataset",
+    "load_model",
     "load_splits",
+    "plot_model",
 ]
 
 # Imported on first use, so that `sumsep --help` does not wait for numba and scikit-learn.
@@ -27,7 +31,9 @@ _HOMES = {
     "SumSepClassifier": "models.separable.classifier",
     "SumSepClassifierCV": "models.auto.classifier",
     "load_dataset": "datasets.loading",
+    "load_model": "models.saving.mixin",
     "load_splits": "bench.running.protocols",
+    "plot_model": "report.model_plot.figure",
 }
 
 

@@ -7,7 +7,7 @@ import click
 from sumsep_cli.cli.console import note
 from sumsep_cli.cli.reading import check_output, model_notes
 from sumsep_cli.errors import InputError
-from sumsep_cli.files import write_atomically
+from sumsep_cli.files import check_writable, write_atomically
 
 FORMATS = ("png", "pdf", "svg")
 
@@ -27,20 +27,39 @@ FORMATS = ("png", "pdf", "svg")
     show_default=True,
     help="Draw this many features at most, the most important first.",
 )
-def command(model_file: Path, output: Path | None, top: int) -> None:
-    """Draw each feature's effect and importance; for two features, the decision surface too."""
+@click.option(
+    "--pair", metavar="A,B", help="Draw the joint effect and the interaction of these two columns."
+)
+@click.option("--label", metavar="CLASS", help="Draw the decision value of this class alone.")
+def command(
+    model_file: Path, output: Path | None, top: int, pair: str | None, label: str | None
+) -> None:
+    """Draw each column's importance and effect, or what two columns do together."""
     from sumsep_cli.datasets.reading.training_file import TrainingFile
-    from sumsep_cli.models.saving.model_file import load_model
-    from sumsep_cli.report.model_plot import model_figure
+    from sumsep_cli.models.saving.model_file import read_model
+    from sumsep_cli.report.model_plot.figure import plot_model
     from sumsep_cli.report.render.figures import figure_bytes
 
-    model, extra = load_model(model_file)
+    model, extra = read_model(model_file)
     output = output or model_file.with_suffix(".png")
     file_format = output.suffix.lower().removeprefix(".")
     if file_format not in FORMATS:
         raise InputError(f"Cannot draw {output}: the name must end in .png, .pdf or .svg.")
     check_output(output, model_file)
+    check_writable(output)
+    target = TrainingFile.read(extra, model_file).target
+    names = None if pair is None else _two_names(pair, {c.name for c in model.columns_})
     with model_notes():
-        figure = model_figure(model, TrainingFile.read(extra, model_file).target, top)
+        figure = plot_model(model, top=top, pair=names, label=label, target=target)
         write_atomically(output, figure_bytes(figure, file_format))
     note(f"Saved {output}.")
+
+
+def _two_names(text: str, known: set[str]) -> list[str]:
+    """Split at the comma that leaves most known names, since a name may hold commas itself."""
+    cuts = [(text[:k], text[k + 1 :]) for k, character in enumerate(text) if character == ","]
+    splits = [[name if name in known else name.strip() for name in cut] for cut in cuts]
+    best = max(splits, key=lambda names: sum(name in known for name in names), default=None)
+    if best is None or any(name not in known and set(name.split(",")) <= known for name in best):
+        raise InputError(f"--pair takes two column names, as in --pair age,dose, not {text!r}.")
+    return best

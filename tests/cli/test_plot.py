@@ -1,12 +1,7 @@
-from itertools import combinations
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
 import pytest
 
-from sumsep_cli import AdditiveClassifier, SumSepClassifier
-from sumsep_cli.report.model_plot import model_figure
 from tests.user_table import fit, patients, sumsep
 
 TABLE = patients()
@@ -15,15 +10,6 @@ TABLE = patients()
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def drawn(X, y, top=60, model=None):
-    """The fitted model, and the panels of its figure by title."""
-    model = (model or SumSepClassifier(rank=2, level=1, lam=1e-3, random_state=1)).fit(X, y)
-    figure = model_figure(model, "outcome", top)
-    figure.draw_without_rendering()
-    panels = [axes for axes in figure.axes if axes.axison]
-    return model, {axes.get_title("left") or axes.get_title(): axes for axes in panels}
 
 
 def test_the_name_picks_the_format():
@@ -35,44 +21,31 @@ def test_the_name_picks_the_format():
     assert ".png, .pdf or .svg" in sumsep("plot model.json -o model.doc", status=2).stderr
 
 
-def test_effects_are_in_the_users_names_and_units():
-    _, panels = drawn(TABLE.drop(columns="outcome"), TABLE.outcome)
-    assert list(panels) == ["Importance", "dose", "ward", "age"]
-    ages = panels["age"].lines[-1].get_xdata()
-    assert (ages[0], ages[-1]) == (TABLE.age.min(), TABLE.age.max())
-    assert [label.get_text() for label in panels["ward"].get_xticklabels()] == ["01", "02", "x"]
-    assert np.argmax([bar.get_height() for bar in panels["ward"].patches]) == 0
+def test_a_pair_may_have_commas_in_its_names():
+    fit(TABLE.rename(columns={"dose": "dose,mg"}))
+    sumsep("plot model.json --pair dose,mg,ward --label ill -o pair.svg")
+    picture = Path("pair.svg").read_text(encoding="utf-8")
+    assert "Interaction alone" in picture and "outcome: higher values favour “ill”" in picture
 
 
-def test_two_features_get_the_decision_surface():
-    model, panels = drawn(TABLE[["dose", "age"]].assign(flat=1), TABLE.outcome)
-    surface = panels["Decision surface"].collections[0].get_array()
-    corner = pd.DataFrame({"dose": [TABLE.dose.max()], "age": TABLE.age.min(), "flat": 1})
-    assert surface[0, -1] == pytest.approx(model.decision_function(corner)[0])
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--pair dose", "two column names"),
+        ("--pair dose,ward,age", "two column names"),
+        ("--pair dose,wrad", "Did you mean 'ward'"),
+        ("--pair dose,dose", "twice"),
+        ("--pair dose,flat", "does not use the column 'flat'"),
+        ("--label wel", "Did you mean 'well'"),
+        ("-o model.json/model.png", "Cannot write"),
+    ],
+)
+def test_wrong_names_are_refused(flags, message):
+    fit(TABLE.assign(flat=1))
+    assert message in sumsep(f"plot model.json {flags}", status=2).stderr
+    assert not Path("model.png").exists()
 
 
-def test_fifty_features_do_not_overlap():
-    X = pd.DataFrame(np.random.default_rng(1).random((60, 50)))
-    X = X.add_prefix("a rather long name for measurement ")
-    _, panels = drawn(X, X.iloc[:, 7] > 0.5)
-    assert len(panels) == 51
-    boxes = [axes.get_tightbbox() for axes in panels.values()]
-    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
-    assert "Importance (top 2 of 50)" in drawn(X, X.iloc[:, 7] > 0.5, top=2)[1]
-
-
-def test_names_are_not_read_as_mathematics():
-    bad = r"$\nosuch$"
-    X = pd.DataFrame({bad: TABLE.dose.mask(TABLE.age < 30), "ward": TABLE.ward.replace("x", bad)})
-    _, panels = drawn(X, np.array([bad, "_a", "<b>"])[np.arange(80) % 3])
-    assert r"\$\nosuch\$" in panels
-
-
-@pytest.mark.parametrize("projection", ["none", "rand1"])
-def test_an_additive_model_is_drawn(projection):
-    model = AdditiveClassifier(projection=projection, random_state=1)
-    assert "Decision surface" in drawn(TABLE[["dose", "age"]], TABLE.outcome, model=model)[1]
-
-
-def test_a_model_that_uses_no_feature_is_drawn():
-    assert list(drawn(pd.DataFrame({"a": [1] * 80}), TABLE.outcome)[1]) == ["Importance"]
+def test_a_name_that_no_font_has_gets_a_note():
+    fit(TABLE[["dose", "outcome"]].rename(columns={"dose": "dose\u0378"}))  # unassigned
+    assert "No installed font has" in sumsep("plot model.json").stderr

@@ -4,7 +4,7 @@ from itertools import groupby
 
 import numpy as np
 
-from sumsep_cli.models.additive.encoding import Block, Encoding
+from sumsep_cli.models.additive.encoding import Encoding, WeightRange
 from sumsep_cli.models.explain.effects import Effect
 from sumsep_cli.models.explain.players import players_of
 from sumsep_cli.models.inputs.columns import Column
@@ -41,7 +41,7 @@ def additive_effects(
 
 
 def _function(
-    column: Column, blocks: list[tuple[Block, int]], coef: np.ndarray, occupancy: np.ndarray
+    column: Column, blocks: list[tuple[WeightRange, int]], coef: np.ndarray, occupancy: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A column's `values[position, output]`, its rows' shares there, and its value at a gap."""
     values, shares, at_gap = np.zeros((1, len(coef))), np.ones(1), np.zeros(len(coef))

@@ -1,6 +1,7 @@
 """Each input column's Shapley value in each row's decision value."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy.special import roots_legendre
@@ -17,7 +18,7 @@ _ROWS_AT_ONCE = 256
 
 
 def separable_contributions(
-    expansion: Expansion, matrix: np.ndarray, outputs: np.ndarray, n_jobs: int | None = None
+    expansion: Expansion, matrix: Any, outputs: np.ndarray, n_jobs: int | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
     """`values[row, column]` and `baseline[row]` for the output `outputs[row]`."""
     spaces, values = expansion.spaces, np.zeros(matrix.shape)
@@ -36,7 +37,7 @@ def separable_contributions(
             values[rows], states, np.empty(states.shape), lane_array(d, SCRATCH_ROWS),
         )  # fmt: skip
 
-    in_threads(explain, range(0, len(matrix), _ROWS_AT_ONCE), n_jobs)
+    in_threads(explain, range(0, matrix.shape[0], _ROWS_AT_ONCE), n_jobs)
     baselines = expansion.intercepts + expansion.means().prod(axis=0) @ expansion.mixing
     return values, baselines[outputs]
 
@@ -45,15 +46,18 @@ def additive_contributions(
     columns: list[Column],
     encoding: Encoding,
     coef: np.ndarray,
-    matrix: np.ndarray,
+    matrix: Any,
     outputs: np.ndarray,
 ) -> np.ndarray:
     """`values[row, column]`. The functions are centred, so their values are the Shapley values."""
     places = [block.source for block in encoding.blocks]
     player = players_of([columns[place] for place in places], places)
     values = np.zeros(matrix.shape)
-    for rows in row_blocks(len(matrix)):
-        (slots, fractions), output = encoding.encode(matrix[rows]), outputs[rows, None]
+    for rows in row_blocks(matrix.shape[0]):
+        (slots, fractions), output = (
+            encoding.encode(kernel_block(matrix, rows)),
+            outputs[rows, None],
+        )
         heights = coef[output, slots] * (1 - fractions) + coef[output, slots + 1] * fractions
         for column, height in zip(player, heights.T, strict=True):
             values[rows, column] += height

@@ -42,23 +42,18 @@ def separable_effects(expansion: Expansion) -> list[Effect]:
     players, others = players_of(spaces.columns, spaces.locator.column), _without_each(means)
     effects = []
     for i, column in enumerate(spaces.columns):
-        states, count = slice(spaces.first[i], spaces.first[i + 1]), spaces.n_values[i]
-        values = ((expansion.factors[states] - means[i]) * others[i]) @ expansion.mixing
-        missing = None
-        if column.has_missing and column.source is None:
-            own = players == players[i]  # a date's parts are all missing at once
-            at_gap = [_at_gap(expansion, means, k) for k in np.flatnonzero(own)]
-            rise = np.prod(at_gap, axis=0) - means[own].prod(axis=0)
-            missing = (rise * means[~own].prod(axis=0)) @ expansion.mixing
+        own, count = np.flatnonzero(players == players[i]), spaces.n_values[i]
+        rest = others[i] if len(own) == 1 else np.delete(means, own, axis=0).prod(axis=0)
+        values = (_deviations(expansion, means, i, own) * rest) @ expansion.mixing
         effects.append(
             Effect(
                 name=column.name,
                 categorical=column.categories is not None,
                 positions=_positions(expansion, i),
                 values=values[:count],
-                missing=missing,
+                missing=values[count] if column.has_missing and own[0] == i else None,
                 importance=float(importances[players[i]]),
-                shares=expansion.mass[states][:count],
+                shares=expansion.mass[spaces.first[i] :][:count],
                 player=int(players[i]),
                 date_part=column.date_part,
             )
@@ -73,12 +68,16 @@ def pair_interaction(
 
     A feature's `states` count its positions from 0; the next after those is the missing value.
     """
-    means = expansion.means()
+    spaces, means = expansion.spaces, expansion.means()
+    players = players_of(spaces.columns, spaces.locator.column)
+    owns = [np.flatnonzero(players == players[i]) for i in features]
+    if players[features[0]] == players[features[1]]:  # two parts of one date
+        owns = [np.array([i]) for i in features]
     first, second = (
-        expansion.factors[expansion.spaces.first[i] + own] - means[i]
-        for i, own in zip(features, states, strict=True)
+        _deviations(expansion, means, i, own)[drawn]
+        for i, own, drawn in zip(features, owns, states, strict=True)
     )
-    mixing = np.delete(means, features, axis=0).prod(axis=0)[:, None] * expansion.mixing
+    mixing = np.delete(means, np.concatenate(owns), axis=0).prod(axis=0)[:, None] * expansion.mixing
     return np.array([(row * second) @ mixing for row in first])
 
 
@@ -97,9 +96,17 @@ def term_factors(estimator: Any) -> list[tuple[np.ndarray, np.ndarray]]:
     ]
 
 
-def _at_gap(expansion: Expansion, means: np.ndarray, i: int) -> np.ndarray:
+def _deviations(expansion: Expansion, means: np.ndarray, i: int, own: np.ndarray) -> np.ndarray:
+    """[state, term]: the product of the features `own`, less its mean, when feature i is known.
+
+    They are one column, or a date's parts, which are all missing at once.
+    """
     spaces = expansion.spaces
-    return expansion.factors[spaces.locator.missing[i]] if spaces.has_missing[i] else means[i]
+    factors = expansion.factors[spaces.first[i] : spaces.first[i + 1]]
+    products = factors * means[own[own != i]].prod(axis=0)
+    if spaces.has_missing[i]:
+        products[spaces.n_values[i]] = expansion.factors[spaces.locator.missing[own]].prod(axis=0)
+    return products - means[own].prod(axis=0)
 
 
 def _positions(expansion: Expansion, i: int) -> np.ndarray:

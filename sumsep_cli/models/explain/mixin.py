@@ -10,6 +10,7 @@ from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.explain.contributions import additive_contributions, separable_contributions
 from sumsep_cli.models.explain.effects import feature_effects
 from sumsep_cli.models.explain.variances import Variances
+from sumsep_cli.models.inputs.columns import input_columns
 from sumsep_cli.models.inputs.limits import check_count
 
 MOST_LISTED = 10**9
@@ -57,7 +58,7 @@ class ExplainMixin:
         code = None if label is None else class_code(self, label)
         matrix, is_binary = self._read(X), len(self.classes_) == 2
         if is_binary or code is not None:
-            outputs = np.full(len(matrix), 0 if is_binary else code)
+            outputs = np.full(matrix.shape[0], 0 if is_binary else code)
         else:
             outputs = self.decision_function(X).argmax(axis=1)
         if hasattr(self, "expansion_"):
@@ -110,7 +111,7 @@ class ExplainMixin:
 
 
 def input_names(model: Any) -> list[str]:
-    return [column.name for column in model.columns_[: model.n_features_in_]]
+    return [column.name for column in input_columns(model.columns_)]
 
 
 def class_code(model: Any, label: Any) -> int:

@@ -1,11 +1,14 @@
 """Each row's strongest reasons, in the user's own column names and values."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 
 from sumsep_cli.models.explain.mixin import MOST_LISTED, input_names
+from sumsep_cli.models.inputs.frames import column_names, is_frame, to_pandas
 from sumsep_cli.models.inputs.limits import check_count
 
 
@@ -37,14 +40,11 @@ def strongest_reasons(
     order = np.argsort(-abs(contributions), axis=1, kind="stable")[:, :count]
     strongest = np.take_along_axis(contributions, order, axis=1)
 
-    table = X if as_written is None else as_written
-    is_named = hasattr(model, "feature_names_in_") and hasattr(table, "columns")
-    table = table if is_named else pd.DataFrame(table)
+    cells_of = _column_reader(model, X if as_written is None else as_written)
     values = np.full(order.shape, None)
-    for place in np.unique(order):
-        cells = pd.Series(table[names[place]] if is_named else table.iloc[:, place])
+    for place in np.unique(order[strongest != 0]).tolist():
         rows, ranks = np.nonzero(order == place)
-        values[rows, ranks] = cells.iloc[rows].to_numpy(object)
+        values[rows, ranks] = cells_of(place).iloc[rows].to_numpy(object)
 
     reasons = {}
     for rank, counts in enumerate(strongest.T != 0):
@@ -52,3 +52,15 @@ def strongest_reasons(
         reasons[f"value_{rank + 1}"] = np.where(counts, values[:, rank], np.nan)
         reasons[f"contribution_{rank + 1}"] = np.where(counts, strongest[:, rank], np.nan)
     return pd.DataFrame(reasons, explanation.index)
+
+
+def _column_reader(model: Any, table: Any) -> Callable[[int], pd.Series]:
+    """A function from an input column's place in the model to its cells in the table."""
+    if issparse(table):
+        by_column = table.tocsc()
+        return lambda place: pd.Series(by_column[:, [place]].toarray().ravel())
+    frame = to_pandas(table) if is_frame(table) else pd.DataFrame(table)
+    if is_frame(table) and model._knows_names(table):
+        names, places = input_names(model), {name: i for i, name in enumerate(column_names(table))}
+        return lambda place: frame.iloc[:, places[names[place]]]
+    return lambda place: frame.iloc[:, place]
