@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from rich.cells import cell_len
 
+from sumsep_cli.formulas import escape_formula
 from sumsep_cli.report.render import text
 
 
@@ -79,7 +80,7 @@ def to_markdown(table: Table) -> str:
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(map(text.csv_cell, row) for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(map(escape_formula, row) for row in rows)
     return buffer.getvalue()
 
 

@@ -4,10 +4,7 @@ import math
 import re
 import unicodedata
 
-from sumsep_cli.formulas import escape_formula
-
 ABSENT = "-"
-csv_cell = escape_formula
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 # An underscore between letters or digits never starts emphasis.
