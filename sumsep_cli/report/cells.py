@@ -12,7 +12,7 @@ UNAVAILABLE = "unavailable"
 
 
 def blocks_of(table: Table, result: Result) -> Iterator[str]:
-    """Starts a ruled block of rows for each set. Yields those to fill; the others say why not."""
+    """Yields each available set after a rule. An unavailable one gets a row that says so."""
     for dataset in result.datasets:
         table.rule()
         if dataset in result.unavailable:
@@ -23,6 +23,11 @@ def blocks_of(table: Table, result: Result) -> Iterator[str]:
 
 def digits(metric: str) -> int:
     return 2 if metric in ("error", "balanced") else 3
+
+
+def metric_name(result: Result, metric: str) -> str:
+    """The name of a result's table of this metric."""
+    return result.name if metric == "error" else f"{result.name}-{metric}"
 
 
 def failure(summary: Summary) -> str:

@@ -14,6 +14,7 @@ from sumsep_cli.report.cells import (
     digits,
     mean_cell,
     median_cell,
+    metric_name,
     rank_cell,
     spread_notes,
 )
@@ -82,6 +83,7 @@ def summary_table(result: Result) -> Table:
     """A line per set and method. Ranks are against the baselines, or else the other methods."""
     header = ["data set", "method", "runs", "mean (sd)", "median (IQR)", "rank", "s/run"]
     table = Table(f"{result.name}-summary", f"{result.title}: test error (%)", header, labels=2)
+    table.for_paper = paper_version(result)
     summaries = result.summaries()
     for dataset in blocks_of(table, result):
         for own in filter(None, (summaries.get((dataset, method)) for method in result.methods)):
@@ -101,7 +103,7 @@ def metric_table(result: Result, metric: str = "error") -> Table:
     # A method without probabilities has no log loss.
     measured = {m for (_, m), own in summaries.items() if own.failed or not np.isnan(own.mean)}
     methods = [method for method in result.methods if method in measured] or result.methods
-    name = result.name if metric == "error" else f"{result.name}-{metric}"
+    name = metric_name(result, metric)
     table = Table(name, f"{result.title}. {METRICS[metric]}, mean", ["data set", "runs", *methods])
     table.for_paper = paper_version(result, metric)
     for dataset in result.datasets:

@@ -1,4 +1,4 @@
-"""What a layout is: the way from an experiment's runs to its tables and figures."""
+"""What a report shows: tables and pictures."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -50,7 +50,8 @@ def _beside_the_best_published(result: Result) -> Table:
         table.totals = 1
     table.notes += spread_notes(summaries.values())
     table.notes.append(
-        "The last two columns take the best of Garcke's 4 variants and of Meyer's 17 methods on "
-        "each set, by test error. Ours are one method each, on other splits."
+        "The published figures are from other splits, so they are context and not opponents. The "
+        "last two columns take the best of Garcke's 4 variants and of Meyer's 17 methods on each "
+        "set, by test error."
     )
     return table

@@ -8,7 +8,7 @@ from sumsep_cli.bench.analysis.statistics import ALPHA, holm
 from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, as_loss
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import digits, failure
+from sumsep_cli.report.cells import digits, failure, metric_name
 from sumsep_cli.report.render.table import Strong, Table, Tied
 from sumsep_cli.report.render.text import ABSENT, number
 from sumsep_cli.report.significance import compare_runs, result_ratios
@@ -18,7 +18,7 @@ def paper_version(result: Result, metric: str = "error") -> Callable[[], Table]:
     """For `Table.for_paper`, which defers the tests until that form is asked for."""
 
     def build() -> Table:
-        name = result.name if metric == "error" else f"{result.name}-{metric}"
+        name = metric_name(result, metric)
         title = f"{result.title}. {METRICS[metric]}"
         table = paper_table(name, title, result.summaries(metric), result_ratios(result), metric)
         if result.unavailable:

@@ -139,7 +139,10 @@ def _markdown(exhibits: Collection[Exhibit]) -> str:
 
 
 def _remove_outdated(folder: Path, current: Collection[Path]) -> None:
-    """Tables and figures that an earlier version had. Only whole sets of our files are touched."""
+    """Delete tables and figures that the result no longer has.
+
+    Only a name that exists in every one of our formats is ours; a user's own files stay.
+    """
     for stem in {path.stem for path in folder.iterdir() if path.name.startswith(folder.name)}:
         for suffixes in (TABLE_FILES, PICTURE_FILES):
             paths = [folder / f"{stem}.{suffix}" for suffix in suffixes]

@@ -20,7 +20,8 @@ from sumsep_cli.report.render.text import ABSENT, number
 def rankable_losses(result: Result, metric: str = "error") -> pd.DataFrame:
     """Mean losses, a row per set and a column per method, with no gap; a failure is infinite.
 
-    Where not every method ran on every set, this is the largest block of some method's sets.
+    Where not every method ran on every set, each method's sets give a complete block with the
+    methods that ran on all of them, and the largest block is taken.
     """
     columns: dict[str, dict[str, float]] = {method: {} for method in result.methods}
     for (dataset, method), own in result.summaries(metric).items():

@@ -27,7 +27,7 @@ def runs_frame(pairs: Iterable[tuple[Splits, Method]], store: Store) -> pd.DataF
 
 
 def stored_frame(store: Store) -> pd.DataFrame:
-    """What `run` and `import` last gave under each name."""
+    """The latest runs that `run` and `import` stored under each name."""
     return _frame(store.series(), store)
 
 

@@ -71,7 +71,7 @@ def _solvers(result: Result) -> Iterator[Finding]:
     tests = [procedures(dataset, "lbfgs").test for dataset in PLANAR]
     lead = np.fmin(np.mean([test.difference if test else np.nan for test in tests]), 0)
     higher = [procedures(name, "lbfgs") for name in figures()["garcke"] if name not in PLANAR]
-    yield decide_overall("GMP is worse still in higher dimensions", higher, float(lead))
+    yield decide_overall("AMP beats GMP by more in higher dimensions", higher, float(lead))
 
 
 def _variants(results: list[Result]) -> Iterator[Finding]:

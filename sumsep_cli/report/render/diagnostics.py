@@ -1,4 +1,4 @@
-"""What lies behind a result's means: spread, cost, chosen parameters, failures and origin."""
+"""The page's diagnostics: spread, cost, chosen parameters, failures and provenance."""
 
 import json
 from collections import Counter, defaultdict
