@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.experiments.result import Block, Result
+from sumsep_cli.bench.experiments.result import DatasetBlock, Result
 
 
 def runs_of(errors, dataset="set", method="method", folds=10, part="main"):
@@ -18,8 +18,11 @@ def runs_of(errors, dataset="set", method="method", folds=10, part="main"):
     )
 
 
-def result_of(errors, name="trial", **description):
+def result_of(errors, name="trial", protocol="", **description):
     """A result from {data set: {method: errors}}."""
-    blocks = [Block("main", d, {m: len(e) for m, e in row.items()}) for d, row in errors.items()]
+    blocks = [
+        DatasetBlock("main", d, {m: len(e) for m, e in row.items()}, protocol)
+        for d, row in errors.items()
+    ]
     frames = [runs_of(e, d, m) for d, row in errors.items() for m, e in row.items()]
     return Result(name, "Trial", blocks, runs=pd.concat(frames, ignore_index=True), **description)

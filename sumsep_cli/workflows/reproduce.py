@@ -2,20 +2,20 @@
 
 import time
 from collections.abc import Callable, Collection
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sumsep_cli.bench.experiments.inputs import is_copy, read_inputs, write_inputs
 from sumsep_cli.bench.experiments.partial import cells_to_keep, with_kept_cells
-from sumsep_cli.bench.experiments.plan import ExperimentPlan, Refit
+from sumsep_cli.bench.experiments.plan import ExperimentPlan
 from sumsep_cli.bench.experiments.provenance import git_state, provenance
 from sumsep_cli.bench.experiments.result import DESCRIPTION_FILE, Result, read_result, write_result
-from sumsep_cli.bench.experiments.verdicts import raise_verdicts
+from sumsep_cli.bench.experiments.verdicts import raise_verdicts, verdicts_of
 from sumsep_cli.bench.running.runner import Pair
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.errors import InputError, UnavailableError
+from sumsep_cli.errors import InputError
 from sumsep_cli.report.layouts import find_layout
+from sumsep_cli.workflows.figure_details import with_details
 
 
 @dataclass(frozen=True)
@@ -49,9 +49,7 @@ def reproduce(
 
     layout = find_layout(experiment.definition.layout)
     result = replace(result, source=experiment.source_from(folder), judged=layout.judged)
-    if layout.details:
-        with suppress(UnavailableError):  # the layout shows the set as unavailable, or as failed
-            result = replace(result, details=layout.details(Refit(plan, result)))
+    result = with_details(plan, result)
     seeds = sorted({splits.protocol.seed for splits, _ in plan.pairs.values()})
     origin = provenance(options.command, seeds, time.monotonic() - started, computed)
     copies = before.inputs if before else []
@@ -62,7 +60,7 @@ def reproduce(
         replace(result, provenance=origin | git | result.provenance, inputs=copies), folder
     )
     if not plan.quick:
-        raise_verdicts(folder, result.verdicts())
+        raise_verdicts(folder, verdicts_of(result))
 
 
 def _earlier_result(folder: Path, needed: bool) -> Result | None:

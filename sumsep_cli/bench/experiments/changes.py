@@ -8,7 +8,7 @@ import numpy as np
 
 from sumsep_cli.bench.experiments.cell_settings import Cell, differences, settings_of
 from sumsep_cli.bench.experiments.plan import ExperimentPlan
-from sumsep_cli.bench.experiments.result import Block, Result
+from sumsep_cli.bench.experiments.result import DatasetBlock, Result
 
 # Far above the rounding of a sum, and far below what one changed value adds to it.
 CHECKSUM_TOLERANCE = 1e-6
@@ -41,12 +41,12 @@ def changed_cells(plan: ExperimentPlan, result: Result) -> dict[Cell, list[str]]
         if place in planned and planned[place].unavailable:
             continue
         for name, count in block.methods.items():
-            if count and (*place, name) not in plan.pairs and name not in plan.left_out:
+            if count and (*place, name) not in plan.pairs and not plan.leaves_out(name):
                 changes[*place, name] = [f"it asks for 0 runs, and {count} are committed"]
     return {cell: found for cell, found in changes.items() if found}
 
 
-def _data_changes(before: Block, now: Block) -> Iterator[str]:
+def _data_changes(before: DatasetBlock, now: DatasetBlock) -> Iterator[str]:
     # The number of runs is compared cell by cell.
     old, new = (re.sub(r", first \d+", "", block.protocol) for block in (before, now))
     if old != new:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sumsep_cli.bench.analysis.frames import stored_frame
 from sumsep_cli.bench.experiments.definition import MAIN_PART
-from sumsep_cli.bench.experiments.result import Block, Result
+from sumsep_cli.bench.experiments.result import DatasetBlock, Result
 from sumsep_cli.bench.methods.method import BASELINES, PANEL
 from sumsep_cli.bench.running.store import Store
 
@@ -25,7 +25,7 @@ def own_results(out: Path) -> list[Result]:
             counts = rows["method"].value_counts()
             having = {method: int(counts[method]) for method in methods if method in counts}
             ratio = float(rows["test_to_train"].iloc[0])
-            blocks.append(Block(MAIN_PART, dataset, having, protocol, test_to_train=ratio))
+            blocks.append(DatasetBlock(MAIN_PART, dataset, having, protocol, test_to_train=ratio))
         name = re.sub(
             r"\W+", "-", protocol.replace("×", "x").replace("-fold cross-validation", "cv")
         )

@@ -12,7 +12,7 @@ import pandas as pd
 from sumsep_cli.bench.analysis.frames import runs_frame, series_of
 from sumsep_cli.bench.experiments.cell_settings import Cell, settings_of
 from sumsep_cli.bench.experiments.definition import Experiment, MethodEntry, Part
-from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, Block, Result
+from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, DatasetBlock, Result
 from sumsep_cli.bench.methods.method import PANEL, Method, build_method
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.protocols import Protocol, Split, Splits
@@ -27,11 +27,15 @@ from sumsep_cli.errors import InputError, UnavailableError, unknown_name
 class ExperimentPlan:
     experiment: Experiment
     quick: bool
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[DatasetBlock] = field(default_factory=list)
     pairs: dict[Cell, tuple[Splits, Method]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     data_files: dict[str, Path] = field(default_factory=dict)  # by the name that the file gives
     left_out: dict[str, str] = field(default_factory=dict)  # methods, each with the reason
+
+    def leaves_out(self, method: str) -> bool:
+        # A method that could not be built is known by its model, to which a name adds settings.
+        return any(method == name or method.startswith(f"{name}-") for name in self.left_out)
 
     def collect(self, store: Store, without: Collection[Cell] = ()) -> Result:
         """The result, once every run is in the store. The runs of `without` are left out."""
@@ -58,6 +62,9 @@ class ExperimentPlan:
         )
 
 
+Plan = ExperimentPlan
+
+
 @dataclass(frozen=True)
 class Refit:
     """Gives a figure the model of one run, fitted again at the parameters that were selected."""
@@ -78,11 +85,18 @@ class Refit:
         return job.fit(json.loads(params.iloc[0]))
 
 
-def make_plan(experiment: Experiment, quick: bool = False) -> ExperimentPlan:
-    """Checks every name and setting, then opens the data. A set that cannot be had is noted."""
+def make_plan(
+    experiment: Experiment, quick: bool = False, *, lenient: bool = False, import_code: bool = True
+) -> ExperimentPlan:
+    """Checks every name and setting, then opens the data. A set that cannot be had is noted.
+
+    With `lenient`, so is an absent data file, and a method whose library is absent is left out.
+    Without `import_code`, so is every `module:Class`.
+    """
+    plan = ExperimentPlan(experiment, quick)
     definition, folder = experiment.definition, experiment.folder
     parts = definition.all_parts()
-    methods = {name: _methods(part, folder) for name, part in parts.items()}
+    methods = {name: _methods(part, plan, lenient, import_code) for name, part in parts.items()}
     sources = {
         name: [_source(entry.name, folder) for entry in part.datasets]
         for name, part in parts.items()
@@ -90,28 +104,30 @@ def make_plan(experiment: Experiment, quick: bool = False) -> ExperimentPlan:
     quick_sets = [_source(name, folder) for name in definition.quick.datasets]
     _check_quick("data set", quick_sets, [source for found in sources.values() for source in found])
     names = [method.name for found in methods.values() for method, _ in found]
-    _check_quick("method", definition.quick.methods, names)
+    _check_quick("method", [m for m in definition.quick.methods if not plan.leaves_out(m)], names)
     # An empty list keeps everything.
     kept_sets, kept_methods = (quick_sets, definition.quick.methods) if quick else ([], [])
     most_splits = definition.quick.splits if quick else None
 
-    plan = ExperimentPlan(experiment, quick)
     for name, part in parts.items():
         chosen = [pair for pair in methods[name] if pair[0].name in (kept_methods or names)]
         for entry, source in zip(part.datasets, sources[name], strict=True):
             if not chosen or (kept_sets and source not in kept_sets):
                 continue
             try:
+                if lenient and isinstance(source, Path) and not source.exists():
+                    raise UnavailableError(f"There is no file {source}.")
                 dataset = open_dataset(source, entry.target, entry.read)
                 _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
                 if isinstance(source, Path):
                     plan.data_files[entry.name] = source
             except UnavailableError as error:
+                called = source.name if isinstance(source, Path) else source
                 no_runs = {method.name: 0 for method, _ in chosen}
-                plan.blocks.append(Block(name, str(source), no_runs, unavailable=str(error)))
+                plan.blocks.append(DatasetBlock(name, called, no_runs, unavailable=str(error)))
                 plan.notes.append(str(error))
         _refuse_repeats("data sets", [block.dataset for block in plan.blocks if block.part == name])
-    if not plan.blocks:
+    if not plan.blocks and not plan.left_out:
         raise InputError(f"{experiment.source}: `quick` keeps no method on any set that it keeps.")
     return plan
 
@@ -130,17 +146,33 @@ def _add(
     for method, _ in methods:
         plan.pairs[part, dataset.name, method.name] = splits[counts[method.name]], method
     described = series_of(splits[max(splits)], methods[0][0]).protocol
-    block = Block(part, dataset.name, counts, described, whole.dataset.digest, whole.test_to_train)
+    block = DatasetBlock(
+        part, dataset.name, counts, described, whole.dataset.digest, whole.test_to_train
+    )
     plan.blocks.append(replace(block, checksums=whole.checksums()))
     plan.notes += [*dataset.notes, *whole.notes]
 
 
-def _methods(part: Part, folder: Path) -> list[tuple[Method, int | None]]:
+def _methods(
+    part: Part, plan: ExperimentPlan, lenient: bool, import_code: bool
+) -> list[tuple[Method, int | None]]:
     """Each with its limit on splits. An entry named like a baseline takes that one's place."""
-    methods = [(build_method(entry, folder), entry.splits) for entry in part.methods]
+    methods = []
+    for entry in part.methods:
+        try:
+            if ":" in entry.model and not import_code:
+                raise UnavailableError(
+                    f"It would run the code of {entry.model}, which came with the results. "
+                    "Read that, then add --trust-code."
+                )
+            methods.append((build_method(entry, plan.experiment.folder), entry.splits))
+        except UnavailableError as error:
+            if not lenient:
+                raise
+            plan.left_out[entry.name or entry.model] = str(error)
     names = [method.name for method, _ in methods]
     _refuse_repeats("methods", names)
-    missing = [name for name in PANEL if part.baselines and name not in names]
+    missing = [name for name in PANEL if part.baselines and name not in (*names, *plan.left_out)]
     return methods + [(build_method(MethodEntry(model=name)), None) for name in missing]
 
 

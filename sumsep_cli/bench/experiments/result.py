@@ -33,7 +33,7 @@ _GUARDED = r"^(?=\s*[=+\-@'])"
 
 
 @dataclass(frozen=True)
-class Block:
+class DatasetBlock:
     """One data set in one part of an experiment."""
 
     part: str
@@ -46,11 +46,14 @@ class Block:
     checksums: list[float] = field(default_factory=list)  # of the first split; none in format 1
 
 
+Block = DatasetBlock
+
+
 @dataclass(frozen=True)
 class Description:
     name: str
     title: str
-    blocks: list[Block]
+    blocks: list[DatasetBlock]
     layout: str = "comparison"
     quick: bool = False
     judged: bool = True  # whether its cells get verdicts against the papers

@@ -1,5 +1,6 @@
 """What the benchmark needs to know about a kind of classifier."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 
 from sumsep_cli.bench.methods.scores import Scores
 
@@ -27,8 +29,11 @@ def candidates_of(grid: Grid) -> list[Params]:
 
 
 def check_constraints(estimator: Any, params: Params) -> None:
-    """scikit-learn's own check of parameter values, which otherwise waits for the first fit."""
-    if hasattr(estimator, "_parameter_constraints"):
+    """scikit-learn's own check of parameter values, which otherwise waits for the first fit.
+
+    It has no public form. If it goes away, a bad value fails the runs instead of the command.
+    """
+    if hasattr(estimator, "_parameter_constraints") and hasattr(estimator, "_validate_params"):
         clone(estimator).set_params(**params)._validate_params()
 
 
@@ -38,7 +43,8 @@ def fit_each(
     for candidate in candidates:
         model = clone(estimator).set_params(**candidate)
         # Copies, because a method may write into its input.
-        model.fit(X.copy(), y.copy())
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model.fit(X.copy(), y.copy())
         yield Scores.of(model, X_holdout.copy(), y.max() + 1)
 
 
@@ -55,6 +61,8 @@ class Family:
     check: Callable[[Any, Params], None] = check_constraints
     # Raise it whenever the results change: stored runs of other revisions are not used.
     revision: str = "1"
+    # What the first release called this same revision, where that differs.
+    former_revision: str | None = None
     # Maps (training rows, other rows) to the estimator's input, learning from the first only.
     transform: Callable[[Any, Any], tuple[Any, Any]] | None = None
     # Selection uses a subsample of at most this many rows.

@@ -72,8 +72,10 @@ class Sigmoid:
     def fit(cls, margins: np.ndarray, y: np.ndarray) -> Self:
         n_rows, n_classes = margins.shape
         # Platt's smoothed targets keep the slope finite when the rows are separated.
-        doubt = 1 / (np.bincount(y)[y, None] + 2)
-        targets = np.where(y[:, None] == np.arange(n_classes), 1 - doubt, doubt / (n_classes - 1))
+        smoothing = 1 / (np.bincount(y)[y, None] + 2)
+        targets = np.where(
+            y[:, None] == np.arange(n_classes), 1 - smoothing, smoothing / (n_classes - 1)
+        )
         spread = float(np.ptp(margins, axis=1).mean()) or 1.0
         scaled = margins / spread
 

@@ -73,7 +73,13 @@ def user_family(reference: str, folder: Path, params: Params) -> Family:
             f"{reference} is not a scikit-learn classifier. Derive it from ClassifierMixin and "
             "BaseEstimator, and give it fit and predict."
         )
-    return Family(make, revision=_source_digest(make, type(estimator)), takes_tables=True)
+    code = _code(make, type(estimator))
+    # Python reads either line end as the same program, and git may change them on checkout.
+    revision, as_saved = (
+        hashlib.sha256(c).hexdigest() for c in (code.replace(b"\r\n", b"\n"), code)
+    )
+    former = as_saved if as_saved != revision else None
+    return Family(make, revision=revision, former_revision=former, takes_tables=True)
 
 
 def _required(maker: Any, params: Params) -> Params:
@@ -88,12 +94,12 @@ def _required(maker: Any, params: Params) -> Params:
     }
 
 
-def _source_digest(make: UserClass, estimator_class: type) -> str:
-    """Covers the user's own modules or, for an installed class, its file and its version."""
+def _code(make: UserClass, estimator_class: type) -> bytes:
+    """The user's own modules or, for an installed class, its file and its version."""
     texts = [make.modules[name].text for name in sorted(make.modules)]
     if not texts:
         package = sys.modules[make.module.partition(".")[0]]
         texts.append(str(getattr(package, "__version__", "")).encode())
         with suppress(OSError, TypeError):
             texts.append(Path(inspect.getfile(estimator_class)).read_bytes())
-    return hashlib.sha256(b"\0".join(texts)).hexdigest()
+    return b"\0".join(texts)

@@ -1,73 +1,85 @@
-"""joblib's Dask back end, set up for workers that come and go."""
+"""Calling tasks on a Dask cluster whose workers may come and go."""
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from functools import cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, as_completed
 from distributed.comm import get_address_host_port
-from joblib import parallel_config
-from joblib._dask import DaskDistributedBackend
 
 from sumsep_cli.errors import InputError, UnavailableError
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 60
-SMALLEST_QUEUE = 32
+# Each task carries its data, so only some are sent ahead: enough for workers that join later.
+SMALLEST_QUEUE, TASKS_PER_THREAD = 64, 2
 
 
-class _Backend(DaskDistributedBackend):
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        """Leaves work for workers that join later. At 1, joblib would not use the cluster."""
-        return max(SMALLEST_QUEUE, sum(self.client.nthreads().values()))
-
-    def submit(self, func: Any, callback: Any = None) -> Any:
-        func.items = [(partial(_call, _code_digest(), call), *rest) for call, *rest in func.items]
-        future = super().submit(func, callback)
-        # joblib calls back only on success, and would wait for ever for a task that Dask gave up.
-        future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
-        return future
-
-    def retrieve_result_callback(self, out: Any) -> Any:
-        if isinstance(out, KilledWorker):
-            raise UnavailableError(
-                "One run killed every worker that tried it: a method crashes, or memory is short. "
-                "Finished runs are kept."
-            )
-        if isinstance(out, BaseException):
-            raise UnavailableError(
-                f"The cluster dropped a run ({getattr(out, 'reason', out)}). Finished runs are "
-                "kept. Check that the scheduler is up, and that it and its workers have sumsep."
-            )
-        return super().retrieve_result_callback(out)
-
-
-@contextmanager
-def cluster_backend(address: str) -> Iterator[None]:
-    # It would log a traceback for what is reported here in one message.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
-    try:
-        get_address_host_port(address)  # a client that fails on this does not close cleanly
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except ValueError as error:
-        raise InputError(f"--scheduler needs an address like tcp://HOST:8786 ({error}).") from error
-    except OSError as error:
-        raise UnavailableError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
-        ) from error
-    with client:
+def on_cluster(tasks: Sequence[Callable[[], Any]], address: str) -> Iterator[tuple[int, Any]]:
+    """Yield each task's position and result as it ends."""
+    with _connect(address) as client:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError as error:
             raise UnavailableError(
                 f"The scheduler has no workers. Start some with `dask worker {address}`."
             ) from error
-        with parallel_config(_Backend(client=client)):
-            yield
+        try:
+            yield from _results(client, tasks)
+        except UnavailableError:
+            raise
+        except KilledWorker as error:
+            raise UnavailableError(
+                "One run killed every worker that tried it: a method crashes, or memory is short. "
+                "Finished runs are kept."
+            ) from error
+        # A run records its own exceptions, so any that arrives here is the cluster's.
+        except (Exception, CancelledError) as error:
+            raise UnavailableError(
+                f"The cluster dropped a run ({getattr(error, 'reason', error)}). Finished runs are "
+                "kept. Check that the scheduler is up, and that it and its workers have sumsep."
+            ) from error
+
+
+def _connect(address: str) -> Client:
+    # It would log a traceback for what is reported here in one message.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    try:
+        get_address_host_port(address)  # a client that fails on this does not close cleanly
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler needs an address like tcp://HOST:8786 ({error}).") from error
+    except OSError as error:
+        raise UnavailableError(
+            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
+        ) from error
+
+
+def _results(client: Client, tasks: Sequence[Callable[[], Any]]) -> Iterator[tuple[int, Any]]:
+    waiting = enumerate(tasks)
+    positions: dict[Any, int] = {}
+    running = as_completed(loop=client.loop)
+
+    def send_more() -> None:
+        queue = max(SMALLEST_QUEUE, TASKS_PER_THREAD * sum(client.nthreads().values()))
+        for position, task in islice(waiting, max(0, queue - len(positions))):
+            # As a partial, so that Dask does not search the task for its own objects.
+            call = partial(_call, _code_digest(), task)
+            future = client.submit(call, key=f"sumsep-{uuid4().hex}")
+            positions[future] = position
+            running.add(future)
+
+    send_more()
+    for finished in running.batches():
+        for future in finished:
+            yield positions.pop(future), future.result()
+        send_more()
 
 
 def _call(digest: str, call: Callable[[], Any]) -> Any:
@@ -80,8 +92,9 @@ def _call(digest: str, call: Callable[[], Any]) -> Any:
 
 
 @cache
-def _code_digest() -> str:
-    package = Path(__file__).parents[2]
+def _code_digest(package: Path = Path(__file__).parents[2]) -> str:
+    """The same on every system, whatever its line ends and its order of paths."""
     parts = (package / name for name in ("bench", "datasets", "models"))
-    files = sorted(path for part in parts for path in part.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    files = sorted((path for part in parts for path in part.rglob("*.py")), key=Path.as_posix)
+    text = "".join(path.read_text(encoding="utf-8") for path in files)
+    return hashlib.sha256(text.encode()).hexdigest()

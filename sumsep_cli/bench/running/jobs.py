@@ -41,6 +41,14 @@ class Job:
         return hashlib.sha256(identity.encode()).hexdigest()[:32]
 
     @property
+    def former_key(self) -> str | None:
+        """The key under which the first release stored this run, if that is another."""
+        if (former := self.method.family.former_revision) is None:
+            return None
+        family = replace(self.method.family, revision=former)
+        return replace(self, method=replace(self.method, family=family)).key
+
+    @property
     def grid(self) -> Grid:
         """What selection searches in this run."""
         return self.method.grid(*self.splits.training_size(self.index))

@@ -3,29 +3,36 @@
 import numpy as np
 import pandas as pd
 
+from sumsep_cli.columns.dates import DATE_PARTS, date_part, to_seconds
 from sumsep_cli.datasets.dataset import is_categorical
-from sumsep_cli.models.inputs.limits import exceeds_rounding
+from sumsep_cli.models.inputs.limits import spreads
 
 
 def prepare(X: pd.DataFrame, fitted_on: np.ndarray) -> np.ndarray:
     """All rows of X as a matrix, with ranges and categories taken from the rows `fitted_on`.
 
-    Missing values stay NaN, and a constant column becomes 0.
+    Missing values stay NaN, and a constant column becomes 0. A date gives the time itself and
+    its weekday, month and hour.
     """
-    blocks = [
-        _indicators(column.cat.codes.to_numpy(), fitted_on)
-        if is_categorical(column)
-        else _scaled(column.to_numpy(), fitted_on)
-        for _, column in X.items()
-    ]
-    return np.column_stack(blocks)
+    return np.column_stack([_prepared(column, fitted_on) for _, column in X.items()])
 
 
 def prepared_width(X: pd.DataFrame, fitted_on: np.ndarray) -> int:
     """The number of columns that `prepare` gives."""
     categorical = (column for _, column in X.select_dtypes("category").items())
     counts = (len(_categories(one.cat.codes.to_numpy(), fitted_on)[0]) for one in categorical)
-    return X.shape[1] + sum(count - 1 for count in counts if count > 2)
+    dates = sum(dtype.kind == "M" for dtype in X.dtypes)
+    return X.shape[1] + sum(count - 1 for count in counts if count > 2) + dates * len(DATE_PARTS)
+
+
+def _prepared(column: pd.Series, fitted_on: np.ndarray) -> np.ndarray:
+    if is_categorical(column):
+        return _indicators(column.cat.codes.to_numpy(), fitted_on)
+    if column.dtype.kind != "M":
+        return _scaled(column.to_numpy(), fitted_on)
+    seconds = to_seconds(column)
+    parts = (seconds, *(date_part(seconds, part) for part in DATE_PARTS))
+    return np.column_stack([_scaled(part, fitted_on) for part in parts])
 
 
 def _categories(codes: np.ndarray, fitted_on: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -36,7 +43,7 @@ def _categories(codes: np.ndarray, fitted_on: np.ndarray) -> tuple[np.ndarray, n
 def _scaled(values: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
     values = values / 2  # so that no difference overflows
     low, high = np.fmin.reduce(values[fitted_on]), np.fmax.reduce(values[fitted_on])
-    if not exceeds_rounding(low, high):
+    if not spreads(np.array([low]), np.array([high]), lambda _: values[fitted_on])[0]:
         return np.zeros(len(values))
     return (values.clip(low, high) - low) / (high - low)
 

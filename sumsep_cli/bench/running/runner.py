@@ -1,5 +1,6 @@
 """Making the runs that a store lacks."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
@@ -34,6 +35,7 @@ def run_missing(
         if not method.imported
         for job in jobs_for(splits, method)
     }
+    store.adopt({key: former for key, job in wanted.items() if (former := job.former_key)})
     stored = set() if fresh else store.finished()
     # Split by split, so that the work is evenly mixed and the time left can be judged.
     missing = sorted(
@@ -76,7 +78,8 @@ def compile_kernels(methods: Iterable[Method], note: Callable[[str], object]) ->
         estimator = method.estimator(candidates[0], 0, prepared=True)
         if "max_sweeps" in estimator.get_params():  # SciPy's solvers are slow even here
             estimator.set_params(max_sweeps=1)
-        with suppress(Exception):  # the runs themselves will record it
+        # The runs themselves will record any failure or lack of convergence.
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
             list(method.family.holdout(estimator, candidates, X, y, X))
             estimator.fit(X, y).predict(X)
 

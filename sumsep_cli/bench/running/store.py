@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
@@ -17,6 +17,7 @@ FILE_NAME = "runs.sqlite"
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"SSEP")
 LOCK_SECONDS = 120
+_NEEDS_LOCKS = "as on some NFS and Lustre mounts: give --out a folder on a local disk."
 
 # The arrays have a table of their own, so that reading every run's figures stays quick.
 SCHEMA = (
@@ -85,6 +86,18 @@ class Store:
                 self._db.execute(f"REPLACE INTO runs VALUES (?, {marks})", [key, *figures])
                 arrays = [_packed(outcome.predictions), _packed(outcome.scores)]
                 self._db.execute("REPLACE INTO outputs VALUES (?, ?, ?)", [key, *arrays])
+
+    def adopt(self, former_keys: Mapping[str, str]) -> None:
+        """Copy runs from their former keys to their present ones, where those have none."""
+        if not former_keys:
+            return
+        with self._writing():
+            for table, columns in (("runs", COLUMNS), ("outputs", ("predictions", "scores"))):
+                self._db.executemany(
+                    f"INSERT OR IGNORE INTO {table} "
+                    f"SELECT ?, {', '.join(columns)} FROM {table} WHERE key = ?",
+                    former_keys.items(),
+                )
 
     def finished(self) -> set[str]:
         """The keys of the runs that need not be made again. Failed runs are not among them."""
@@ -169,9 +182,20 @@ class Store:
             if error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 raise self._refusal("is damaged or is not a sumsep run store") from error
             raise UnavailableError(
-                f"Cannot use {self.path}: {error}. Finished runs are kept. Check that the disk has "
-                "room and the folder is writable, then repeat the command."
+                f"Cannot use {self.path}: {error}. Finished runs are kept. "
+                + _remedy(error.sqlite_errorname)
             ) from error
+
+
+def _remedy(code: str) -> str:
+    if code.startswith("SQLITE_IOERR") and code.endswith("LOCK"):
+        return f"Its file system cannot lock files, {_NEEDS_LOCKS}"
+    if code.startswith("SQLITE_BUSY"):  # what SQLite makes of ENOLCK, too
+        return (
+            "Either another program holds its lock: end that, and repeat the command. Or its file "
+            f"system cannot lock files, {_NEEDS_LOCKS}"
+        )
+    return "Check that the disk has room and the folder is writable, then repeat the command."
 
 
 def imported_methods(folder: Path) -> set[str]:

@@ -1,14 +1,15 @@
 """Calling tasks in this process, in local worker processes, or on a Dask cluster."""
 
+import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -23,15 +24,23 @@ def in_parallel(
     tasks: Sequence[Callable[[], Result]], jobs: int | None = None, scheduler: str | None = None
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield each task's position and result as it ends. Workers that die are replaced."""
+    if scheduler:
+        try:
+            from sumsep_cli.bench.running.cluster import on_cluster
+        except ImportError as error:
+            raise UnavailableError(
+                "--scheduler needs Dask. Install sumsep with its `dask` extra."
+            ) from error
+        yield from on_cluster(tasks, scheduler)
+        return
     pending = dict(enumerate(tasks))
     deaths = 0
     while pending:
         try:
-            with _backend(min(jobs or cpu_count(), len(pending)), scheduler):
-                # One task a batch: their lengths differ a thousandfold, and each is stored at once.
+            with _processes(min(jobs or cpu_count(), len(pending))):
+                # No batches: tasks differ a thousandfold in length, and each is stored as it ends.
                 parallel = Parallel(return_as="generator_unordered", batch_size=1)
-                # As a partial, or Dask would scatter the task's data and lose it with a worker.
-                calls = [delayed(partial(_numbered, *item))() for item in pending.items()]
+                calls = [delayed(_numbered)(*item) for item in pending.items()]
                 with _ignoring_ctrl_c():
                     results = parallel(calls)
                 try:
@@ -50,15 +59,7 @@ def in_parallel(
                 ) from error
 
 
-def _backend(jobs: int, scheduler: str | None) -> AbstractContextManager[Any]:
-    if scheduler:
-        try:
-            from sumsep_cli.bench.running.cluster import cluster_backend
-        except ImportError as error:
-            raise UnavailableError(
-                "--scheduler needs Dask. Install sumsep with its `dask` extra."
-            ) from error
-        return cluster_backend(scheduler)
+def _processes(jobs: int) -> AbstractContextManager[Any]:
     return parallel_config(
         "loky",
         n_jobs=jobs,
@@ -91,8 +92,18 @@ def _follow_parent(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        _wait_for_exit(parent)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _wait_for_exit(parent: int) -> None:
+    if sys.platform == "win32":
+        # There getppid() never changes, and in a virtual environment it names a launcher.
+        # loky gives a worker a handle of its parent on Windows only.
+        process = multiprocessing.parent_process()
+        (process.join if process and process.sentinel else threading.Event().wait)()
+        return
+    while os.getppid() == parent:
+        time.sleep(0.5)

@@ -9,11 +9,6 @@ import numpy as np
 from sumsep_cli.errors import InputError, unknown_name
 
 
-def exceeds_rounding(low: Any, high: Any) -> Any:
-    """Whether a column with this range varies by more than the noise in its last digits."""
-    return high - low > 1e-14 * np.maximum(np.maximum(abs(low), abs(high)), 0.1)
-
-
 def spreads(
     low: np.ndarray, high: np.ndarray, values_of: Callable[[int], np.ndarray]
 ) -> np.ndarray:

@@ -1,85 +1,156 @@
-"""All of `sumsep check`: the files, the verdicts, the experiments' definitions and the runs."""
+"""All of `sumsep check`: the files, the verdicts, the experiments' settings and the runs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from sumsep_cli.bench.experiments.definition import load_experiment
-from sumsep_cli.bench.experiments.plan import make_plan
-from sumsep_cli.bench.experiments.verdicts import fallen, read_verdicts
-from sumsep_cli.errors import InputError
-from sumsep_cli.report.publish import Report
+from sumsep_cli.bench.analysis.published import JudgedCell
+from sumsep_cli.bench.experiments.changes import changed_cells
+from sumsep_cli.bench.experiments.plan import ExperimentPlan
+from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.bench.experiments.verdicts import fallen, judged_cells, read_verdicts, verdicts_of
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number
-from sumsep_cli.workflows.check import repeats as check
-from sumsep_cli.workflows.check.sample import cell_trials, draw_sample, second_look
+from sumsep_cli.workflows.check import drift
+from sumsep_cli.workflows.check.committed import Committed, plan_again
+from sumsep_cli.workflows.check.repeats import Repeat
+from sumsep_cli.workflows.check.sample import (
+    Trial,
+    cell_trials,
+    distinct,
+    draw_sample,
+    refits_of,
+    second_look,
+)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Audit:
-    table: Table
-    problems: list[str]
-    missing: list[str]  # data sets
-
-
-def committed_report(out: Path) -> Report:
-    report = Report.read(out)
-    if not report.sections:
-        raise InputError(
-            f"There are no experiments in {out}. Run `sumsep reproduce`, or give --out."
-        )
-    return report
+    problems: list[str] = field(default_factory=list)
+    missing: dict[str, str] = field(default_factory=dict)  # data sets, each with the reason
+    skipped: list[str] = field(default_factory=list)  # what could not be checked here, and why
+    notes: list[str] = field(default_factory=list)  # what the check leaves out everywhere
+    table: Table | None = None  # of the repeated runs
 
 
 def audit(
-    report: Report,
-    effort: float,
-    jobs: int | None,
-    progress: Callable[[int, int], object],
-    note: Callable[[str], object],
+    committed: Committed,
+    repeat: Callable[[list[Trial]], list[Repeat]],
+    effort: float = 1,
+    trust_code: bool = False,
 ) -> Audit:
-    problems = report.mismatches(report.names)
-    missing: dict[str, str] = {}
-    cells = []
-    for result in report.results:
-        folder = report.root / result.name
-        problems += fallen(read_verdicts(folder), result.verdicts())
-        plan = make_plan(load_experiment(result.source, folder), result.quick)
-        problems += check.changed_cells(plan, result)
-        missing |= result.unavailable | {
-            b.dataset: b.unavailable for b in plan.blocks if b.unavailable
-        }
-        cells += cell_trials(plan, result)
-    for reason in dict.fromkeys(missing.values()):
-        note(reason)
+    found = Audit(problems=list(committed.mismatches))
+    if committed.older_pages:
+        found.skipped.append(
+            "the tables, which an older sumsep wrote (`sumsep report` renews them)"
+        )
+    cells: list[list[Trial]] = []
+    judged: dict[tuple[str, str], JudgedCell] = {}
+    changes: list[str] = []
+    for folder, result in committed.results.items():
+        found.problems += fallen(read_verdicts(folder), verdicts_of(result))
+        if plan := _plan(folder, result, trust_code, found):
+            changes += _changes(plan, result)
+            cells += [] if changes else cell_trials(plan, result)
+            judged = judged_cells(result) | judged
+    found.problems += changes
+    if changes:
+        found.notes.append("No run was repeated, as the settings already differ.")
+    elif cells:
+        _repeat(distinct(cells), judged, repeat, effort, found)
+    for texts in (found.problems, found.skipped, found.notes):
+        texts[:] = dict.fromkeys(texts)
+    return found
 
+
+def _plan(folder: Path, result: Result, trust_code: bool, found: Audit) -> ExperimentPlan | None:
+    """The experiment as it would be run now. All of it that cannot be checked goes to `found`."""
+    name = result.name
+    plan = plan_again(folder, result, trust_code)
+    if plan is None:
+        found.skipped.append(f"the runs of {name}, as there is no file {folder / result.source}")
+        return None
+    found.missing |= result.unavailable
+    found.missing |= {one.dataset: one.unavailable for one in plan.blocks if one.unavailable}
+    found.skipped += [f"{method}. {why.rstrip('.')}" for method, why in plan.left_out.items()]
+    if not result.cells and len(result.runs):
+        found.skipped.append(
+            f"the grids, fixed parameters and data checksums of {name}, which its format 1 "
+            "does not record (`sumsep reproduce` adds them)"
+        )
+    finished = result.runs[result.runs["failure"] == ""]
+    repeatable = set(finished.groupby(["part", "dataset", "method"]).groups)
+    revisions = {one.cell: one.revision for one in result.cells}
+    for cell, (_, method) in plan.pairs.items():
+        if method.imported:
+            found.notes.append(f"Imported, and so not repeated: {method.name}.")
+        elif cell not in repeatable and cell in revisions:
+            found.skipped.append(f"{method.name} on {cell[1]}, where every committed run failed")
+        elif revisions.get(cell, method.revision) != method.revision:
+            found.notes.append(
+                f"The code of {method.name} has a new revision since {name} was run."
+            )
+    return plan
+
+
+def _changes(plan: ExperimentPlan, result: Result) -> list[str]:
+    """A line for each difference, naming the cells that share it."""
+    cells = defaultdict(list)
+    for (_, dataset, method), differences in changed_cells(plan, result).items():
+        for difference in differences:
+            cells[difference].append((dataset, method))
+    return [f"{result.name}, {_listed(found)}: {text}" for text, found in cells.items()]
+
+
+def _repeat(
+    cells: list[list[Trial]],
+    judged: drift.Judged,
+    repeat: Callable[[list[Trial]], list[Repeat]],
+    effort: float,
+    found: Audit,
+) -> None:
     sample = draw_sample(cells, effort)
-    refits, selections = check.repeat_sample(sample, jobs, progress, note)
-    if suspects := check.suspect_cells(refits, report.results):
-        more = second_look(cells, suspects, sample, effort)
-        refits += check.repeat_sample(more, jobs, progress, note)[0]
-    problems += [*check.moved_refits(refits, report.results), *check.moved_selections(selections)]
-    table = _table(refits, selections)
-    if sample.left_out:
-        slow = ", ".join(f"{method} on {dataset}" for dataset, method in sample.left_out)
-        table.notes.append(f"Too slow to refit without a higher --effort: {slow}.")
-    return Audit(table, list(dict.fromkeys(problems)), list(missing))
+    repeats = repeat(sample.trials)
+    choices = list(drift.changed_choices(repeats))
+    repeats += repeat(
+        second_look(cells, drift.suspect_cells(repeats, judged), sample.trials, effort)
+    )
+    repeats += repeat(refits_of((one.trial for one in repeats if one.chose_otherwise), effort))
+    found.problems += list(drift.changed_choices(repeats)) or choices
+    found.problems += drift.failures(repeats)
+    found.problems += drift.moved_refits(repeats, judged)
+    found.problems += drift.moved_selections(repeats)
+    found.problems += drift.moved_probabilities(repeats)
+    found.table = _table(repeats)
+    if sample.too_slow:
+        found.notes.append(
+            "Too slow for a whole run without a higher --effort, and covered by the same method on "
+            f"cheaper sets: {_listed(sample.too_slow)}."
+        )
 
 
-def _table(refits: list[check.Repeat], selections: list[check.Repeat]) -> Table:
-    header = ["method", "sets", "refits", "identical", "mean shift", "largest"]
-    header += ["selections", "same choice", "mean shift"]
+def _listed(cells: Iterable[tuple[str, str]]) -> str:
+    """As "a, b on x, y; c on z"."""
+    datasets, methods = defaultdict(list), defaultdict(list)
+    for dataset, method in dict.fromkeys(cells):
+        datasets[method].append(dataset)
+    for method, names in datasets.items():
+        methods[", ".join(names)].append(method)
+    return "; ".join(f"{', '.join(names)} on {sets}" for sets, names in methods.items())
+
+
+def _table(repeats: list[Repeat]) -> Table:
+    header = ["method", "sets", "whole runs", "other choice", "refits"]
+    header += ["same error", "mean shift", "largest"]
     table = Table("check", "Committed runs made again; shifts are in points of error", header)
-    selected = check.by_method(selections)
-    for method, group in sorted(check.by_method(refits).items()):
+    for method, group in sorted(drift.by_method(repeats).items()):
         shifts = np.array([repeat.shift for repeat in group])
-        cells = [method, str(len({repeat.trial.cell for repeat in group})), str(len(group))]
-        cells += [str((shifts == 0).sum()), number(shifts.mean(), signed=True)]
-        cells += [number(np.abs(shifts).max())]
-        if again := selected.get(method):
-            cells += [str(len(again)), str(sum(repeat.chose_alike for repeat in again))]
-            cells += [number(float(np.mean([repeat.shift for repeat in again])), signed=True)]
-        table.add(*cells)
+        refits = sum(repeat.trial.refit for repeat in group)
+        counts = [len({repeat.trial.cell for repeat in group}), len(group) - refits]
+        counts += [sum(repeat.chose_otherwise for repeat in group), refits, (shifts == 0).sum()]
+        sizes = number(shifts.mean(), signed=True), number(np.abs(shifts).max())
+        table.add(method, *map(str, counts), *sizes)
     return table

@@ -6,9 +6,8 @@ The sample is sized by the committed timings, never by the clock, so it is the s
 import json
 import math
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sumsep_cli.bench.experiments.plan import ExperimentPlan
@@ -16,13 +15,13 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.running.jobs import Job, jobs_for
 from sumsep_cli.datasets.catalogue.generators import random_stream
 
-# Processor seconds, on the machine that made the results.
-FIRST_REFITS, FURTHER_REFITS, BASELINE_REFITS, SELECTIONS = 55, 12, 10, 20
-SECOND_LOOKS = 25
-REFITS_PER_CELL, REFITS_PER_SUSPECT, SELECTIONS_PER_METHOD = 5, 20, 10
-# A last fit uses more rows than the fits of selection, and has no warm start.
+# Budgets at an effort of 1, in processor seconds of the machine that made the results.
+FIRST_RUNS, FURTHER_RUNS, SLOW_REFITS = 330, 70, 30
+SECOND_LOOK_RUNS, SECOND_LOOK_REFITS = 50, 25
+RUNS_PER_CELL, RUNS_PER_SUSPECT = 5, 20
+# A final fit costs about as much as this many fits of selection, which have fewer rows.
 CANDIDATES_PER_REFIT = 4
-SHORTEST = 0.02  # no trial is cheaper than making its split
+SPLIT_SECONDS = 0.02  # for preparing the data, which a run's own time leaves out
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,94 +35,124 @@ class Trial:
     seconds: float  # of a whole run in its cell, on average
     spread: float  # the sd of its cell's errors
     test_rows: int
+    logloss: float = math.nan
+    refit: bool = False  # at the committed parameters, without selection
 
     @property
     def cell(self) -> tuple[str, str]:
         return self.job.splits.dataset.name, self.job.method.name
 
-    def cost(self, selecting: bool) -> float:
-        share = 1 if selecting else min(1, CANDIDATES_PER_REFIT / self.candidates)
-        return SHORTEST + self.seconds * share
+    @property
+    def selects(self) -> bool:
+        return self.candidates > 1 and not self.refit
+
+    @property
+    def cost(self) -> float:
+        share = min(1, CANDIDATES_PER_REFIT / self.candidates) if self.refit else 1
+        return SPLIT_SECONDS + self.seconds * share
 
 
 @dataclass(frozen=True)
-class Sample:
-    refits: list[Trial]
-    selections: list[Trial]
-    left_out: list[tuple[str, str]]  # cells of our own models that take too long
+class TrialSample:
+    trials: list[Trial]
+    too_slow: list[tuple[str, str]]  # cells without a whole run
 
 
 def cell_trials(plan: ExperimentPlan, result: Result) -> list[list[Trial]]:
-    """For each cell that can be run here, a fixed few of its finished runs."""
+    """For each cell that can be run here, its finished runs in a fixed random order."""
     finished = result.runs[result.runs["failure"] == ""]
-    shapes, cells = {}, []
+    test_rows, cells = {}, []
     for cell, runs in finished.groupby(["part", "dataset", "method"], sort=False):
         if cell not in plan.pairs or plan.pairs[cell][1].imported:
             continue
         jobs = jobs_for(*plan.pairs[cell])
-        if cell[:2] not in shapes:
-            split = jobs[0].splits[0]
-            shapes[cell[:2]] = split.X_train.shape, len(split.y_test)
-        shape, test_rows = shapes[cell[:2]]
-        candidates = math.prod(map(len, jobs[0].method.grid(*shape).values()))
-        about = candidates, runs["seconds"].mean(), runs["error"].std(ddof=0), test_rows
-        runs = runs[runs["split"] < len(jobs)]
-        picked = runs.iloc[random_stream(*cell[1:]).permutation(len(runs))[:REFITS_PER_SUSPECT]]
+        if cell[:2] not in test_rows:
+            test_rows[cell[:2]] = len(jobs[0].splits.rows(0)[2])
+        candidates = math.prod(map(len, jobs[0].grid.values()))
+        about = candidates, runs["seconds"].mean(), runs["error"].std(ddof=0), test_rows[cell[:2]]
+        runs = runs[runs["split"].between(0, len(jobs) - 1)]
+        shuffled = runs.iloc[random_stream(*cell[1:]).permutation(len(runs))]
         cells.append(
             [
-                Trial(jobs[run.split], run.error, json.loads(run.params), *about)
-                for run in picked.itertuples()
+                Trial(jobs[run.split], run.error, json.loads(run.params), *about, run.logloss)
+                for run in shuffled.itertuples()
             ]
         )
     return [trials for trials in cells if trials]
 
 
-def draw_sample(cells: list[list[Trial]], effort: float = 1) -> Sample:
-    """One refit of every cell of our models, then more of the cheap ones, as the budgets allow."""
-    cells = _distinct(cells)
-    ours = [trials for trials in cells if trials[0].job.method.family.native]
-    others = [trials[0] for trials in cells if not trials[0].job.method.family.native]
-    first = _affordable([trials[0] for trials in ours], FIRST_REFITS * effort)
-    further = _affordable(
-        _in_turn([trials[1:REFITS_PER_CELL] for trials in ours]), FURTHER_REFITS * effort
-    )
+def distinct(cells: list[list[Trial]]) -> list[list[Trial]]:
+    """Cheapest first. A cell is dropped if another holds all its runs, with the same outcomes."""
+    kept: dict[tuple[str, str], list[set]] = defaultdict(list)
+    found = []
+    for trials in sorted(cells, key=len, reverse=True):
+        runs = {(trial.job.key, trial.error, json.dumps(trial.params)) for trial in trials}
+        if not any(runs <= other for other in kept[trials[0].cell]):
+            kept[trials[0].cell].append(runs)
+            found.append(trials)
+    return sorted(found, key=lambda trials: trials[0].cost)
 
-    by_method = defaultdict(list)
-    for trial in _in_turn(sorted(ours, key=lambda trials: trials[0].seconds)):
-        if trial.candidates > 1:
-            by_method[trial.job.method.name].append(trial)
-    selections = _in_turn([trials[:SELECTIONS_PER_METHOD] for trials in by_method.values()])
-    return Sample(
-        refits=[*first, *further, *_affordable(others, BASELINE_REFITS * effort)],
-        selections=_affordable(selections, SELECTIONS * effort, selecting=True),
-        left_out=[trials[0].cell for trials in ours if trials[0] not in first],
+
+def draw_sample(cells: list[list[Trial]], effort: float = 1) -> TrialSample:
+    """A whole run of each of the `distinct` cells, then more, as the budgets allow.
+
+    Each method's cheapest cell is repeated whatever it costs.
+    """
+    firsts = [trials[0] for trials in cells]
+    cheapest = {trial.job.method.name: trial for trial in reversed(firsts)}
+    needed = set(cheapest.values())
+    left = FIRST_RUNS * effort - sum(trial.cost for trial in needed)
+    whole = needed.union(_affordable((trial for trial in firsts if trial not in needed), left))
+    slow = [trial for trial in firsts if trial not in whole]
+    further = _fairly(trials[1:RUNS_PER_CELL] for trials in cells if trials[0] in whole)
+    return TrialSample(
+        [
+            *(trial for trial in firsts if trial in whole),
+            *_affordable(further, FURTHER_RUNS * effort),
+            *_affordable(_as_refits(slow), SLOW_REFITS * effort),
+        ],
+        too_slow=list(dict.fromkeys(trial.cell for trial in slow)),
     )
 
 
 def second_look(
-    cells: list[list[Trial]], suspects: Collection[tuple[str, str]], done: Sample, effort: float = 1
-) -> Sample:
-    """More refits of the cells that seem to have moved."""
-    trials = _in_turn([trials for trials in _distinct(cells) if trials[0].cell in suspects])
-    further = [trial for trial in trials if trial not in done.refits]
-    return Sample(_affordable(further, SECOND_LOOKS * effort), [], [])
+    cells: list[list[Trial]],
+    suspects: Iterable[Collection[tuple[str, str]]],
+    done: Iterable[Trial],
+    effort: float = 1,
+) -> list[Trial]:
+    """More whole runs of the cells that seem to have moved, in groups of falling suspicion."""
+    made = {trial.job.key for trial in done}
+    more = dict.fromkeys(
+        trial
+        for group in suspects
+        for trial in _fairly(runs[:RUNS_PER_SUSPECT] for runs in cells if runs[0].cell in group)
+    )
+    return _affordable((t for t in more if t.job.key not in made), SECOND_LOOK_RUNS * effort)
 
 
-def _distinct(cells: list[list[Trial]]) -> list[list[Trial]]:
-    """Cheapest first. Experiments share runs; where they agree on them, one copy is kept."""
-    by_runs = {tuple((trial.job.key, trial.error) for trial in trials): trials for trials in cells}
-    return sorted(by_runs.values(), key=lambda trials: trials[0].cost(selecting=False))
+def refits_of(trials: Iterable[Trial], effort: float = 1) -> list[Trial]:
+    """These runs at their committed parameters, which tells a changed fit from a changed choice."""
+    by_cell = defaultdict(list)
+    for trial in _as_refits(trials):
+        by_cell[trial.cell].append(trial)
+    return _affordable(_fairly(by_cell.values()), SECOND_LOOK_REFITS * effort)
 
 
-def _in_turn(lists: list[list[Trial]]) -> list[Trial]:
-    """The first of each list, then the second of each, and so on."""
-    return [trial for turn in zip_longest(*lists) for trial in turn if trial]
+def _as_refits(trials: Iterable[Trial]) -> list[Trial]:
+    return sorted((replace(t, refit=True) for t in trials if t.selects), key=lambda t: t.cost)
 
 
-def _affordable(trials: list[Trial], budget: float, selecting: bool = False) -> list[Trial]:
+def _fairly(cells: Iterable[list[Trial]]) -> list[Trial]:
+    """In the order that gives each cell the same time, wherever the list is cut."""
+    timed = [(n * trial.cost, trial) for trials in cells for n, trial in enumerate(trials, 1)]
+    return [trial for _, trial in sorted(timed, key=lambda pair: pair[0])]
+
+
+def _affordable(trials: Iterable[Trial], budget: float) -> list[Trial]:
     kept = []
     for trial in trials:
-        if trial.cost(selecting) <= budget:
-            budget -= trial.cost(selecting)
+        if trial.cost <= budget:
+            budget -= trial.cost
             kept.append(trial)
     return kept

@@ -72,3 +72,12 @@ def test_a_worker_with_other_code_refuses_its_runs():
     assert cluster._call(cluster._code_digest(), lambda: 5) == 5
     with pytest.raises(UnavailableError, match="another version"):
         cluster._call("another digest", lambda: 5)
+
+
+def test_the_same_code_has_one_digest_whatever_its_line_ends(tmp_path):
+    digests = []
+    for name, code in (("unix", b"a = 1\n"), ("windows", b"a = 1\r\n"), ("other", b"a = 2\n")):
+        (tmp_path / name / "bench").mkdir(parents=True)
+        (tmp_path / name / "bench/module.py").write_bytes(code)
+        digests.append(cluster._code_digest(tmp_path / name))
+    assert digests[0] == digests[1] != digests[2]

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import FILE_NAME, Store
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.errors import InputError
+from sumsep_cli.errors import InputError, UnavailableError
 
 
 def execute(path, script):
@@ -84,3 +85,17 @@ def test_with_100_000_stored_runs_only_the_missing_one_is_made(tmp_path):
         assert run_missing([(splits, method)], store, jobs=1) == 1
         errors = runs_frame([(splits, method)], store).error
     assert len(errors) == 100_000 and errors[0] > 1 and (errors[1:] == 1).all()
+
+
+@pytest.mark.parametrize("code", ["SQLITE_IOERR_LOCK", "SQLITE_IOERR_RDLOCK", "SQLITE_BUSY"])
+def test_a_file_system_without_locks_is_named(tmp_path, monkeypatch, code):
+    class WithoutLocks(sqlite3.Connection):
+        def execute(self, *_):
+            error = sqlite3.OperationalError("disk I/O error")
+            error.sqlite_errorname = code
+            raise error
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=WithoutLocks))
+    with pytest.raises(UnavailableError, match=r"cannot lock files.*--out") as caught:
+        Store(tmp_path)
+    assert "room" not in str(caught.value)
