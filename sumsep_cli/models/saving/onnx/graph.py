@@ -25,7 +25,8 @@ class Graph:
         """Add a node, and return its output. An input that is not a name becomes a constant."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         output = output or next(self._names)
-        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        # Older onnxruntimes fail to optimise nodes that have no name.
+        self.nodes.append(helper.make_node(kind, names, [output], name=output, **attributes))
         return output
 
     def interpolate(self, table: np.ndarray, places: str, fractions: str) -> str:

@@ -94,4 +94,16 @@ def _products(
     values = graph.interpolate(
         table, places, graph.op("Gather", fractions, bundles.features, axis=1)
     )
-    return graph.op("Flatten", graph.op("ReduceProd", values, axes=[2], keepdims=0), axis=1)
+    return graph.op("Flatten", _product(graph, values, bundles.features.shape[1]), axis=1)
+
+
+def _product(graph: Graph, values: str, count: int) -> str:
+    """Over the third axis, by halves: older onnxruntimes have no ReduceProd for doubles."""
+    if count == 1:
+        return values
+    half = count // 2
+    first, second = (graph.op("Slice", values, [at], [at + half], [2]) for at in (0, half))
+    product = _product(graph, graph.op("Mul", first, second), half)
+    if count % 2:
+        return graph.op("Mul", product, graph.op("Slice", values, [-1], [count], [2]))
+    return product
