@@ -35,6 +35,12 @@ def run_line(command, folder):
     return result.stdout
 
 
+def has_r_packages(script):
+    [packages] = re.findall(r"^PACKAGES <- (.*)", script.read_text(), re.M)
+    command = ["Rscript", "-e", f"find.package({packages})"]
+    return shutil.which("Rscript") and subprocess.run(command, capture_output=True).returncode == 0
+
+
 def code_blocks(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
 
@@ -45,13 +51,18 @@ def code_blocks(page):
         ("kernel_ridge.py", r"circle +kernel_ridge:KernelRidge\S+ +3 +\d\.\d\d "),
         ("study.yaml", r"(?s)kernel ridge.*biopsies\.csv +6 +\d\.\d\d "),
         ("nearest_neighbour.awk", r"(?s)awk-nn +3 +([234]\d\.\d\d).*awk-nn +3 +\1.*lda"),
+        ("meyer.R", r"(?s)r-mda.bruto +2 .*r-svm +2 +([1-4]\d\.\d\d).*r-svm +2 +\1.*r-fda.mars"),
     ],
 )
 def test_an_example_runs(tmp_path, monkeypatch, name, expected):
+    if name.endswith(".R") and not has_r_packages(ROOT / "examples" / name):
+        pytest.skip(f"needs R, with the packages that {name} names")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
-    commands = re.findall(r"^(?:#   )?((?:sumsep|awk) .*)", (tmp_path / name).read_text(), re.M)
+    commands = re.findall(
+        r"^(?:#   )?((?:sumsep|awk|Rscript) .*)", (tmp_path / name).read_text(), re.M
+    )
     output = "".join(run_line(command, tmp_path) for command in commands)
     assert re.search(expected, output)
 

@@ -134,6 +134,7 @@ def export(
     """
     from sumsep_cli.bench.running.export import MANIFEST, manifest
     from sumsep_cli.bench.running.protocols import Protocol, Splits
+    from sumsep_cli.datasets.loading import open_official
     from sumsep_cli.report.data_csv import labelled_csv
 
     source = click.get_current_context().get_parameter_source("splits")
@@ -146,8 +147,10 @@ def export(
         write_csv(labelled_csv(table.X, table.y, dataset), output)
         return
 
-    splits = Splits(open_noted(name, target, read_options), protocol)
-    folder = output or Path(f"{Path(splits.dataset.name).stem}-splits")
+    official = protocol.kind == "official"
+    dataset = open_official(name) if official else open_noted(name, target, read_options)
+    splits = Splits(dataset, protocol)
+    folder = output or Path(f"{Path(splits.dataset.name).stem.replace(':', '-')}-splits")
     _write_splits(splits, folder)
     # Last, so that only a complete export has one.
     write_atomically(folder / MANIFEST, manifest(splits, name, read_options))
@@ -155,16 +158,23 @@ def export(
 
 
 def _write_splits(splits: "Splits", folder: Path) -> None:
-    from sumsep_cli.bench.running.export import MANIFEST, split_file
+    from sumsep_cli.bench.running.export import (
+        MANIFEST,
+        SPLIT_FILES,
+        holds_other_splits,
+        split_file,
+    )
     from sumsep_cli.report.data_csv import labelled_csv
 
     if folder.is_file():
         raise InputError(f"{folder} is a file. With --splits, -o names a folder.")
     for text in splits.notes:
         note(text)
+    if holds_other_splits(folder, splits):
+        note(f"{folder} held other splits. Delete any predictions that were made on those.")
     # Files of an earlier, longer export would pass for part of this one.
     if (folder / MANIFEST).exists():
-        for stale in [folder / MANIFEST, *folder.glob("split-[0-9][0-9][0-9]*-t*.csv")]:
+        for stale in [folder / MANIFEST, *folder.glob(SPLIT_FILES)]:
             stale.unlink()
     with progress_bar("Writing") as progress:
         for split in splits:

@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -74,13 +75,54 @@ def test_splits_that_were_not_imported_count_as_failed(predictions):
 
 
 @pytest.mark.parametrize(
+    "style",
+    [
+        {},  # write.csv
+        {"sep": ";", "decimal": ","},  # write.csv2
+        {"sep": " ", "index_label": False},  # write.table
+        {"sep": ",", "index_label": False},
+    ],
+)
+def test_a_file_as_r_writes_it_gives_the_same_runs(predictions, style):
+    predictions.to_csv("splits/p.csv", index=False)
+    sumsep(IMPORT)
+    from_r = predictions.assign(row=predictions.row + 1).rename(columns={"p_-1": "p_.1"})
+    from_r.rename(index=str).to_csv("splits/r.csv", quoting=csv.QUOTE_NONNUMERIC, **style)
+    sumsep("import splits/r.csv --method r")
+    pd.testing.assert_frame_equal(stored("r")[MEASURES], stored("theirs")[MEASURES])
+
+
+def test_a_folder_brings_several_methods_and_na_is_a_failed_run(predictions):
+    Path("splits/out").mkdir()
+    labels_only = predictions.assign(method="b", **{"p_-1": None})
+    labels_only["prediction"] = labels_only.prediction.mask(labels_only.split == 2)
+    both = pd.concat([predictions.assign(method="a"), labels_only])
+    for split, rows in both.groupby("split"):
+        rows.to_csv(f"splits/out/{split}.csv", na_rep="NA")
+    assert "b on table.csv: no predictions for 1 of 3" in sumsep("import splits/out").stderr
+    a, b = stored("a"), stored("b")
+    assert list(a.error[:2]) == list(b.error[:2]) and list(b.failure != "") == [False, False, True]
+    assert a.logloss.notna().all() and b.logloss.isna().all()
+    predictions.to_csv("splits/p.csv")
+    assert "give --method" in sumsep("import splits", status=2).stderr
+
+
+def test_exporting_other_splits_warns_of_earlier_predictions(predictions):
+    assert "other splits" not in sumsep(f"data export {SOURCE} -o splits").stderr
+    assert "other splits" in sumsep(f"data export {SOURCE} --seed 1 -o splits").stderr
+
+
+@pytest.mark.parametrize(
     ("spoil", "message"),
     [
         (lambda p: p.drop(columns="row"), "no column 'row'"),
         (lambda p: p[:0], "no predictions"),
         (lambda p: p[:-1], "split 2 needs each row"),
         (lambda p: pd.concat([p, p[:1]]), "split 0 needs each row"),
-        (lambda p: p.assign(row=p.row + 1), "counted from 0"),
+        (lambda p: p.assign(row=p.row + 2), "position in the test file"),
+        (lambda p: pd.concat([p, p]), "For several methods"),
+        (lambda p: p.assign(prediction=1 + (p.prediction != "-1")), "a factor's labels"),
+        (lambda p: p.assign(score=p["p_-1"].mask(p.index == 1)), "line 3: score is missing"),
         (lambda p: p.assign(split=p.split + 1), "line 14: split is '3'"),
         (lambda p: p.assign(prediction=p.prediction.mask(p.index == 4, "")), "line 6: prediction"),
         (lambda p: p.assign(**{"p_-1": 1.5}), "from 0 to 1"),

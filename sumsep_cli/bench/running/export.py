@@ -1,6 +1,7 @@
 """The manifest of exported splits, by which predictions made elsewhere find their runs."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from sumsep_cli.errors import InputError
 
 MANIFEST = "splits.json"
 FORMAT = 1
+SPLIT_FILES = "split-[0-9][0-9][0-9]*-t*.csv"
 
 
 def split_file(index: int, part: str) -> str:
@@ -41,6 +43,39 @@ def manifest(splits: Splits, source: str, options: ReadOptions) -> str:
     return json.dumps(content, indent=1) + "\n"
 
 
+def holds_other_splits(folder: Path, splits: Splits) -> bool:
+    """Whether the folder has an earlier export whose first split is not that of `splits`."""
+    try:
+        return json.loads((folder / MANIFEST).read_bytes())["splits"][0]["key"] != splits.key(0)
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
+
+
+def group_by_manifest(given: Iterable[Path], exported: Path | None) -> dict[Path, list[Path]]:
+    """Files of predictions, by the manifest of their splits. A folder means its CSV files.
+
+    The manifest is `exported` or lies in it. By default it lies beside a file, or one folder up.
+    """
+    groups: dict[Path, dict[Path, Path]] = {}
+    for path in given:
+        folder = path if path.is_dir() else path.parent
+        files = (
+            sorted({*path.glob("*.csv")} - {*path.glob(SPLIT_FILES)}) if path.is_dir() else [path]
+        )
+        if not files:
+            raise InputError(f"{path} holds no CSV file of predictions. Name the files.")
+        places = [exported] if exported else [folder, folder.resolve().parent]
+        candidates = [place / MANIFEST if place.is_dir() else place for place in places]
+        found = next(filter(Path.exists, candidates), None)
+        if found is None:
+            raise InputError(
+                f"There is no {candidates[0]}. Give --splits the folder that "
+                "`sumsep data export --splits` wrote."
+            )
+        groups.setdefault(found.resolve(), {}).update({file.resolve(): file for file in files})
+    return {found: list(files.values()) for found, files in groups.items()}
+
+
 def reopen_splits(path: Path) -> Splits:
     """The splits that a manifest describes. They are refused if the data have changed since."""
     again = "Run `sumsep data export --splits` again."
@@ -61,7 +96,8 @@ def reopen_splits(path: Path) -> Splits:
         raise InputError(f"Cannot read {path}: {error.strerror}. {again}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path} is damaged or is not a list of splits. {again}") from None
-    splits = Splits(open_dataset(source, target, options), protocol)
+    dataset = open_dataset(source, target, options, official=protocol.kind == "official")
+    splits = Splits(dataset, protocol)
     if keys != [splits.key(index) for index in range(len(splits))]:
         raise InputError(f"{splits.dataset.name} has changed since {path} was written. {again}")
     return splits

@@ -1,7 +1,10 @@
 """Reading predictions that were made elsewhere on exported splits."""
 
 import csv
+import re
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,139 +15,226 @@ from sumsep_cli.bench.analysis.metrics import auc
 from sumsep_cli.bench.running.outcome import Outcome
 from sumsep_cli.bench.running.protocols import Splits
 from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.formulas import unescape_formula
 
 REQUIRED = ("split", "row", "prediction")
+SEPARATORS = ",;\t "
+MISSING = ("", "NA", "NaN", "nan")
 # Enough for probabilities that were printed with two decimals.
 ROUNDING = 0.005
+NO_PREDICTIONS = Outcome(failure="every imported prediction for this split is missing")
+_UNKNOWN_CLASS, _NO_CLASS = -1, -2
 
 
-def read_outcomes(path: Path, splits: Splits) -> dict[int, Outcome]:
-    """The outcome of each split in the file. A split must have all its test rows, once each."""
+def read_outcomes(
+    paths: Sequence[Path], splits: Splits, method: str | None = None
+) -> dict[str, dict[int, Outcome]]:
+    """The outcome of each method on each split. A split must have all its test rows, once each.
+
+    The files' column `method` names the methods, unless `method` is given.
+    """
+    classes = splits.dataset.classes
+    tables = [_read_file(path, classes, method) for path in paths]
+    cells = pd.concat(tables, keys=list(map(str, paths))).fillna("")
+    values = _numbers(cells, splits).assign(
+        method=cells["method"], prediction=_class_codes(cells["prediction"], classes)
+    )
+
+    @cache
+    def truth(index: int) -> np.ndarray:
+        table, _, test = splits.rows(index)
+        return table.y[test]
+
+    outcomes: dict[str, dict[int, Outcome]] = {}
+    for (name, index), rows in values.groupby(["method", "split"], sort=False):
+        outcomes.setdefault(name, {})[int(index)] = _outcome(rows, truth(int(index)), classes)
+    return outcomes
+
+
+def _read_file(path: Path, classes: tuple[Any, ...], method: str | None) -> pd.DataFrame:
     try:
-        table = _read_table(path)
-        values = _checked_values(table, splits)
-        return {
-            int(index): _outcome(rows, int(index), splits)
-            for index, rows in values.groupby("split")
-        }
+        cells = _read_cells(path)
+        cells = cells.rename(columns=_probability_columns(cells.columns, classes))
+        if method:
+            cells["method"] = method
+        elif "method" not in cells or (cells["method"].str.strip() == "").any():
+            raise InputError("give --method NAME, or name every row's method in a column `method`.")
+        if "score" in cells and len(classes) > 2:
+            raise InputError("`score` is for two classes. Give a column p_CLASS for each class.")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return cells
 
 
-def _read_table(path: Path) -> pd.DataFrame:
-    """Every cell as text, indexed by its line in the file."""
+def _read_cells(path: Path) -> pd.DataFrame:
+    """The columns that have a meaning, as text, indexed by their line in the file."""
     try:
-        table = pd.read_csv(
-            path,
-            dtype=str,
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            index_col=False,
-            encoding="utf-8-sig",
-        )
-    except (ValueError, csv.Error) as error:
-        raise InputError(f"not a CSV file in UTF-8 ({str(error).strip()}).") from None
-    table.columns = table.columns.str.strip()
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        separator = max(SEPARATORS, key=lambda mark: len({*REQUIRED} & {*_header(lines[0], mark)}))
+        records = list(csv.reader(lines[1:], delimiter=separator, skipinitialspace=True))
+    except (UnicodeError, csv.Error) as error:
+        raise InputError(f"not a CSV file in UTF-8 ({error}).") from None
+    header = _header(lines[0], separator)
     for name in REQUIRED:
-        if name not in table:
+        if name not in header:
             raise InputError(
                 f"there is no column {name!r}. The first line must name {', '.join(REQUIRED)}, "
                 "separated by commas."
             )
-    table = table.set_axis(table.index + 2)
-    table = table[(table != "").any(axis=1)]
-    if table.empty:
+    filled = {line: record for line, record in enumerate(records, 2) if "".join(record).strip()}
+    if not filled:
         raise InputError("there are no predictions below the first line.")
-    return table
+    # R's write.table puts row names first, and gives them no place in the header.
+    if all(len(record) == len(header) + 1 and record[-1] for record in filled.values()):
+        header.insert(0, "")
+    for line, record in filled.items():
+        if any(record[len(header) :]):
+            raise InputError(f"line {line} has more values than the first line has names.")
+    cells = pd.DataFrame(filled.values(), index=list(filled), dtype=object)
+    known = (*REQUIRED, "method", "seconds", "score")
+    used = {at: name for at, name in enumerate(header) if name in known or name.startswith("p_")}
+    if len(set(used.values())) < len(used):
+        raise InputError("the first line names a column twice. Remove one.")
+    return cells.reindex(columns=list(used)).rename(columns=used)
 
 
-def _checked_values(table: pd.DataFrame, splits: Splits) -> pd.DataFrame:
-    classes = splits.dataset.classes
-    limits: dict[str, tuple[float, float]] = {"split": (0, len(splits) - 1), "row": (0, np.inf)}
-    limits |= dict.fromkeys(_probability_columns(table, classes), (0, 1))
-    if "seconds" in table:
-        limits["seconds"] = (0, np.inf)
-    if "score" in table:
-        if len(classes) > 2:
-            raise InputError("`score` is for two classes. Give a column p_CLASS for each class.")
-        limits["score"] = (-np.inf, np.inf)
+def _header(line: str, separator: str) -> list[str]:
+    names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [
+        name.strip() if name.strip().startswith("p_") else name.strip().lower() for name in names
+    ]
 
-    values = table[list(limits)].apply(pd.to_numeric, errors="coerce")
-    for name, (low, high) in limits.items():
-        valid = np.isfinite(values[name]) & values[name].between(low, high)
-        if whole := name in REQUIRED:
-            valid &= values[name] % 1 == 0
-        span = f" from {low}" * bool(np.isfinite(low)) + f" to {high}" * bool(np.isfinite(high))
+
+def _probability_columns(columns: pd.Index, classes: tuple[Any, ...]) -> dict[str, str]:
+    """The proper name of each. There is one for each class or none; of two, either will do."""
+    expected = [f"p_{label}" for label in classes]
+    proper = {}
+    for name in columns[columns.str.startswith("p_")]:
+        # R's data.frame() turns the punctuation in a name into points: p_-1 becomes p_.1.
+        alike = [other for other in expected if re.sub(r"[^\w.]", ".", other) == name]
+        if name not in expected and (len(alike) != 1 or alike[0] in columns):
+            raise unknown_name("probability column", name, expected)
+        proper[name] = name if name in expected else alike[0]
+    if proper and len(classes) > 2 and (absent := sorted({*expected} - {*proper.values()})):
+        raise InputError(f"the column {absent[0]!r} is missing. Give one for each class, or none.")
+    return proper
+
+
+def _numbers(cells: pd.DataFrame, splits: Splits) -> pd.DataFrame:
+    """The numeric columns. In the optional ones, a missing value is NaN."""
+    limits: dict[str, tuple[float, float, str]] = {
+        "split": (0, len(splits) - 1, f"the number in a file's name, from 0 to {len(splits) - 1}"),
+        "row": (0, np.inf, "a whole number from 0"),
+        "seconds": (0, np.inf, "a number from 0"),
+        "score": (-np.inf, np.inf, "a number"),
+    }
+    limits |= {name: (0, 1, "a number from 0 to 1") for name in cells if name.startswith("p_")}
+    values = pd.DataFrame(index=cells.index)
+    for name in cells.columns.intersection(list(limits)):
+        low, high, expected = limits[name]
+        places, texts = pd.factorize(cells[name])
+        texts = texts.str.strip()
+        numbers = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
+        valid = np.isfinite(numbers) & (low <= numbers) & (numbers <= high)
+        valid = (
+            valid & (numbers.round() == numbers)
+            if name in REQUIRED
+            else valid | texts.isin(MISSING)
+        )
         if not valid.all():
-            _refuse(table[name], valid, f"a {'whole ' * whole}number{span}")
-
-    codes = {text: _class_code(text, classes) for text in table["prediction"].unique()}
-    values["prediction"] = table["prediction"].map(codes)
-    if (values["prediction"] < 0).any():
-        names = ", ".join(map(str, classes[:10]))
-        _refuse(table["prediction"], values["prediction"] >= 0, f"one of the classes: {names}")
+            _refuse(cells[name], valid[places], expected)
+        values[name] = numbers[places]
     return values
 
 
-def _probability_columns(table: pd.DataFrame, classes: tuple[Any, ...]) -> list[str]:
-    """One for each class or none; of two classes, either will do."""
-    expected = [f"p_{label}" for label in classes]
-    given = [name for name in table.columns if name.startswith("p_")]
-    for name in given:
-        if name not in expected:
-            raise unknown_name("probability column", name, expected)
-    if given and len(classes) > 2 and (absent := sorted(set(expected) - set(given))):
-        raise InputError(f"the column {absent[0]!r} is missing. Give one for each class, or none.")
-    return given
-
-
-def _class_code(text: str, classes: tuple[Any, ...]) -> int:
-    """Allows for the export's guard against formulas, for 1.0 in place of 1, and for TRUE."""
+def _class_codes(column: pd.Series, classes: tuple[Any, ...]) -> np.ndarray:
+    places, texts = pd.factorize(column)
     names = [str(label) for label in classes]
-    for form in (text, text.strip().removeprefix("'")):
+    codes = np.array([_class_code(text, names) for text in texts])[places]
+    if (codes == _UNKNOWN_CLASS).any():
+        expected = f"one of the classes: {', '.join(names[:10])}"
+        if all(text.isdecimal() for text in texts):
+            expected += ". In R, write a factor's labels, not its codes (cbind gives the codes)"
+        _refuse(column, codes != _UNKNOWN_CLASS, expected)
+    return codes
+
+
+def _class_code(text: str, names: list[str]) -> int:
+    """Allows for the export's guard against formulas, for 1.0 in place of 1, and for TRUE."""
+    for form in (unescape_formula(text), text, unescape_formula(text.strip())):
         if form in names:
             return names.index(form)
+    if text.strip() in MISSING:
+        return _NO_CLASS
     for code, name in enumerate(names):
         with suppress(ValueError):
             if name.casefold() == text.strip().casefold() or float(name) == float(text):
                 return code
-    return -1
+    return _UNKNOWN_CLASS
 
 
-def _refuse(column: pd.Series, valid: pd.Series, expected: str) -> NoReturn:
-    line = valid.idxmin()
-    raise InputError(f"line {line}: {column.name} is {column[line]!r}, and must be {expected}.")
+def _refuse(column: pd.Series, valid: np.ndarray, expected: str) -> NoReturn:
+    at = int(valid.argmin())
+    raise InputError(
+        f"{_place(column, at)}: {column.name} is {column.iloc[at]!r}, and must be {expected}."
+    )
 
 
-def _outcome(rows: pd.DataFrame, index: int, splits: Splits) -> Outcome:
-    table, _, test = splits.rows(index)
-    y = table.y[test]
-    rows = rows.sort_values("row")
-    if not np.array_equal(rows["row"], np.arange(len(y))):
+def _place(rows: pd.Series | pd.DataFrame, at: int) -> str:
+    return "{}: line {}".format(*rows.index[at])
+
+
+def _outcome(rows: pd.DataFrame, y: np.ndarray, classes: tuple[Any, ...]) -> Outcome:
+    """`rows` are those of one method on one split."""
+    labels = rows["prediction"].to_numpy()
+    if (labels == _NO_CLASS).all():
+        return NO_PREDICTIONS
+    order = _test_order(rows, len(y))
+    given = {"prediction": labels != _NO_CLASS}
+    given |= {
+        name: rows[name].notna().to_numpy() for name in rows if name[:2] == "p_" or name == "score"
+    }
+    for name, present in given.items():
+        if present.any() and not present.all():
+            raise InputError(
+                f"{_place(rows, int(present.argmin()))}: {name} is missing. Give it for every row "
+                "of a split, or for none."
+            )
+    details = {"seconds": float(rows["seconds"].max())} if "seconds" in rows else {}
+    probabilities = _probabilities(rows, classes)
+    if probabilities is not None:
+        probabilities = probabilities[order]
+    elif "score" in given and given["score"].all():
+        details["auc"] = auc(y, np.outer(rows["score"].to_numpy()[order], [-1, 1]))
+    return Outcome.measured(y, labels[order], probabilities, **details)
+
+
+def _test_order(rows: pd.DataFrame, n_rows: int) -> np.ndarray:
+    """Sorts the rows as in the test file. As all must be there, they may count from 0 or from 1."""
+    numbers = rows["row"].to_numpy()
+    order, first = numbers.argsort(), numbers.min()
+    if first > 1 or not np.array_equal(numbers[order], first + np.arange(n_rows)):
+        hint = "`row` is the position in the test file."
+        if len(numbers) > n_rows and len(numbers) % n_rows == 0:
+            hint = "For several methods, name them in a column `method` and leave out --method."
         raise InputError(
-            f"split {index} needs each row from 0 to {len(y) - 1} once, and has {len(rows)} "
-            f"numbered from {rows['row'].min():g} to {rows['row'].max():g}. `row` is the position "
-            "in the test file, counted from 0."
+            f"{rows.index[0][0]}: split {rows['split'].iloc[0]:g} needs each row from 0 to "
+            f"{n_rows - 1} (or from 1 to {n_rows}) once, and has {len(numbers)} numbered from "
+            f"{first:g} to {numbers.max():g}. {hint}"
         )
-    details = {}
-    if "seconds" in rows:
-        details["seconds"] = float(rows["seconds"].max())
-    probabilities = _probabilities(rows, splits.dataset.classes)
-    if probabilities is None and "score" in rows:
-        details["auc"] = auc(y, np.outer(rows["score"], [-1, 1]))
-    return Outcome.measured(y, rows["prediction"].to_numpy(int), probabilities, **details)
+    return order
 
 
 def _probabilities(rows: pd.DataFrame, classes: tuple[Any, ...]) -> np.ndarray | None:
-    given = rows.reindex(columns=[f"p_{label}" for label in classes]).to_numpy(float)
+    absent = np.full(len(rows), np.nan)
+    given = np.column_stack([rows.get(f"p_{label}", absent) for label in classes])
     if np.isnan(given).all():
         return None
-    full = np.where(np.isnan(given), 1 - given[:, ::-1], given)
+    full = np.where(np.isnan(given), 1 - given[:, ::-1] if len(classes) == 2 else 0, given)
     sums = full.sum(axis=1)
-    worst = np.abs(sums - 1).argmax()
+    worst = int(np.abs(sums - 1).argmax())
     if abs(sums[worst] - 1) > ROUNDING * len(classes) + 1e-9:
         raise InputError(
-            f"line {rows.index[worst]}: the probabilities add up to {sums[worst]:g}, not to 1."
+            f"{_place(rows, worst)}: the probabilities add up to {sums[worst]:g}, not to 1."
         )
     return full / sums[:, None]
