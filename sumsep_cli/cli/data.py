@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,7 +40,9 @@ def list_sets(fmt: str) -> None:
     from sumsep_cli.report.render.table import FORMS
 
     if fmt == "json":
-        click.echo(json.dumps([asdict(entry) for entry in entries().values()], indent=1))
+        # No set is a fixed draw, but programs may still read that key.
+        listed = [asdict(entry) | {"fixed_draw": False} for entry in entries().values()]
+        click.echo(json.dumps(listed, indent=1))
     else:
         click.echo(FORMS[fmt](catalogue_table()), nl=False)
 
@@ -50,15 +53,14 @@ def list_sets(fmt: str) -> None:
 @reading_options
 def show(name: str, target: str | None, read_options: ReadOptions) -> None:
     """Show a set's source, recipe, credit and caveats, or how a file's columns are read."""
-    from sumsep_cli.datasets.catalogue.entries import find_entry
-    from sumsep_cli.datasets.loading import is_file
+    from sumsep_cli.datasets.loading import describe, is_file
     from sumsep_cli.report.data_tables import columns_table, entry_text
     from sumsep_cli.report.render.table import to_terminal
 
     if is_file(name):
         click.echo(to_terminal(columns_table(open_noted(name, target, read_options))), nl=False)
     else:
-        click.echo(entry_text(find_entry(name)), nl=False)
+        click.echo(entry_text(describe(name)), nl=False)
 
 
 @command.command()
@@ -72,25 +74,29 @@ def show(name: str, target: str | None, read_options: ReadOptions) -> None:
 )
 def fetch(names: tuple[str, ...], official: bool, folder: Path | None) -> None:
     """Download sets ahead of time: those named, or all."""
-    from sumsep_cli.datasets.catalogue import downloads
+    from sumsep_cli.datasets.catalogue import downloads, openml
     from sumsep_cli.datasets.catalogue import entries as catalogue
 
-    entries = [catalogue.find_entry(name) for name in names or catalogue.entries()]
+    named = [catalogue.resolve(name) for name in names or catalogue.entries()]
+    entries = [catalogue.find_entry(name) for name in named if not catalogue.is_openml(name)]
     paths = [path for entry in entries if entry.availability == "download" for path in entry.files]
     paths += [catalogue.OFFICIAL_FILE] if official else []
-    if not paths:
+    fetchers = {path: partial(downloads.fetch, catalogue.sources()[path]) for path in paths}
+    for name in filter(catalogue.is_openml, named):
+        fetchers[openml.file_path(name)] = partial(openml.fetch, name)
+    if not fetchers:
         note("Nothing to download: these sets are generated or shipped.")
     complete = True
-    for path in dict.fromkeys(paths):
+    for path, fetcher in fetchers.items():
         try:
-            content = downloads.fetch(catalogue.sources()[path])
+            content = fetcher()
         except UnavailableError as error:
             note(f"Error: {error}")
             complete = False
             continue
         if folder:
             write_atomically(folder / path, content)
-        click.echo(f"{path}: {len(content):,} bytes, SHA-256 correct")
+        click.echo(f"{path}: {len(content):,} bytes" + ", SHA-256 correct" * (path in paths))
     sys.exit(0 if complete else 1)
 
 

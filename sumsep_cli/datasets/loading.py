@@ -7,12 +7,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from sumsep_cli.datasets.catalogue import generators
-from sumsep_cli.datasets.catalogue.entries import Entry, find_entry, label, lookup
-from sumsep_cli.datasets.catalogue.recipes import build_table, official_table
+from sumsep_cli.datasets.catalogue import generators, openml
+from sumsep_cli.datasets.catalogue.entries import (
+    Entry,
+    find_entry,
+    is_openml,
+    label,
+    lookup,
+    resolve,
+)
+from sumsep_cli.datasets.catalogue.recipes import build_table, official_table, pooled_official_table
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.datasets.reading.options import ReadOptions
-from sumsep_cli.errors import InputError
+from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import STANDARD_STREAM
 
 MAX_SAMPLES = 100_000_000
@@ -23,7 +30,8 @@ def is_file(name_or_path: str | Path) -> bool:
     if isinstance(name_or_path, Path) or name_or_path == STANDARD_STREAM:
         return True
     path = Path(name_or_path)
-    return lookup(name_or_path) is None and (bool(path.suffix) or path.exists())
+    is_named = lookup(name_or_path) or is_openml(name_or_path)
+    return not is_named and (bool(path.suffix) or path.exists())
 
 
 def open_dataset(
@@ -33,7 +41,7 @@ def open_dataset(
     *,
     official: bool = False,
 ) -> Dataset:
-    """A catalogue set, downloaded if need be, or a file whose column `target` is the class.
+    """A catalogue or OpenML set, downloaded if need be, or a file whose class is in `target`.
 
     With `official`, the table and its splits come from Rätsch's own file, and no other is needed.
     """
@@ -43,7 +51,20 @@ def open_dataset(
         from sumsep_cli.datasets.reading.user_files import open_file
 
         return open_file(Path(name_or_path), target, options or ReadOptions())
-    return _open_entry(find_entry(str(name_or_path)))
+    name = resolve(str(name_or_path))
+    return _open_openml(name) if is_openml(name) else _open_entry(find_entry(name))
+
+
+def describe(name: str) -> Entry:
+    """What is known of a named set. Only one from OpenML is downloaded for this."""
+    return openml.open_table(resolve(name))[0] if is_openml(name) else find_entry(name)
+
+
+def _open_openml(name: str) -> Dataset:
+    entry, table, target = openml.open_table(name)
+    notes = [f"{name} is {entry.about} Licence: {entry.licence}. Credit: {entry.credit}"]
+    notes += [f"{name}: {caveat}" for caveat in entry.caveats]
+    return Dataset(name, name, table.digest(), table, target=target, notes=notes)
 
 
 def _open_entry(entry: Entry) -> Dataset:
@@ -53,18 +74,31 @@ def _open_entry(entry: Entry) -> Dataset:
         definition = f"{entry.generator}/{generators.REVISION}/{sizes}"
         digest = hashlib.sha256(definition.encode()).hexdigest()
         return replace(dataset, digest=digest, generator=entry.generator)
-    table = build_table(entry)
+    try:
+        table = build_table(entry)
+    except UnavailableError as error:
+        if not entry.files[0].startswith("raetsch/"):
+            raise
+        try:
+            table = pooled_official_table(entry)
+        except UnavailableError:
+            raise error from None
+        dataset.notes.append(
+            f"{dataset.label}: cannot get {entry.files[0]}, so the table comes from Rätsch's "
+            "official file. Its rows are in another order, so the splits are not the usual ones."
+        )
     return replace(dataset, digest=table.digest(), table=table)
 
 
 def open_official(name: str) -> Dataset:
     """One of Rätsch's sets as he published it, with his splits."""
-    if lookup(name) is None or not (entry := find_entry(name)).name.startswith("raetsch/"):
+    if not (lookup(name) or "").startswith("raetsch/"):
         twin = lookup(f"raetsch/{name.rpartition('/')[2]}")
         remedy = f"Write {twin}." if twin else "Use --protocol cv or splits."
         raise InputError(
             f"Only Rätsch's sets have official splits, and {name} is not one. {remedy}"
         )
+    entry = find_entry(name)
     table, splits = official_table(entry)
     return Dataset(entry.name, label(entry.name), table.digest(), table, official_splits=splits)
 
@@ -74,8 +108,8 @@ def load_dataset(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The features and labels of a data set, unscaled and with any missing values.
 
-    `name` is a catalogue name, or a file whose column `target` holds the labels. `n_samples`
-    (1,200 by default) and `seed` choose the draw from a generated set.
+    `name` is a catalogue name, `openml:ID`, or a file whose column `target` holds the labels.
+    `n_samples` (1,200 by default) and `seed` choose the draw from a generated set.
     """
     dataset = open_dataset(name, target)
     if n_samples is not None:

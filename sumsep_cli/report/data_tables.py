@@ -53,13 +53,15 @@ def entry_text(entry: Entry) -> str:
     wrapper = textwrap.TextWrapper(
         100, " " * 9, " " * 9, break_long_words=False, break_on_hyphens=False
     )
-    lines = [f"{title:9}{wrapper.fill(fact).lstrip()}" for title, fact in facts if fact]
+    lines = [f"{title:9}{wrapper.fill(plain(fact)).lstrip()}" for title, fact in facts if fact]
     return "\n".join([entry.name, "", *lines, ""])
 
 
 def _recipe(entry: Entry) -> Iterator[str]:
     if entry.generator:
         yield "Generated for each run."
+    elif catalogue.is_openml(entry.name):
+        yield "The class is OpenML's default target. Columns that it marks to ignore are left out."
     elif entry.origin:
         yield f"Shipped with the package. Made from {entry.origin}"
     elif entry.files[0].endswith(".mat"):

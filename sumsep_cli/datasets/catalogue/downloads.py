@@ -23,6 +23,14 @@ FILE_SECONDS = 300.0
 MAX_BYTES = 100_000_000
 
 
+def mirror() -> Path | str | None:
+    """The folder or URL that replaces every address, if the user has named one."""
+    place = os.environ.get("SUMSEP_MIRROR")
+    if not place or place.startswith(("http://", "https://")):
+        return place or None
+    return Path(place.removeprefix("file://")).expanduser()
+
+
 def fetch(source: SourceFile) -> bytes:
     """The file's bytes. Unless it is shipped, they are checked against its SHA-256."""
     if not source.urls:
@@ -31,14 +39,14 @@ def fetch(source: SourceFile) -> bytes:
     if (content := _verified(cache / source.path, source)) is not None:
         return content
 
-    mirror = os.environ.get("SUMSEP_MIRROR")
-    if mirror and not mirror.startswith(("http://", "https://")):
-        copy = Path(mirror.removeprefix("file://")).expanduser() / source.path
+    place = mirror()
+    if isinstance(place, Path):
+        copy = place / source.path
         if (content := _verified(copy, source)) is not None:
             return content
         raise _unavailable(source, {str(copy): "wrong SHA-256" if copy.is_file() else "not there"})
 
-    urls = [f"{mirror.rstrip('/')}/{source.path}"] if mirror else list(source.urls)
+    urls = [f"{place.rstrip('/')}/{source.path}"] if place else list(source.urls)
     if _is_writable((cache / source.path).parent):
         return _download(source, urls, cache)
     with TemporaryDirectory() as scratch:
@@ -98,7 +106,7 @@ def _stream(url: str, output: str, _pooch: object, deadline: float) -> None:
                 if time.monotonic() > deadline:
                     raise requests.Timeout
                 if stream.tell() > MAX_BYTES:
-                    return  # and the hash will not match
+                    return  # too large to be the file, so its hash check will fail
 
 
 def _reason(error: Exception) -> str:

@@ -1,5 +1,6 @@
 """The named data sets and their source files, as `data/*.yaml` describe them."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -7,7 +8,7 @@ from typing import Any, Literal
 
 import yaml
 
-from sumsep_cli.errors import unknown_name
+from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.files import shipped_folder
 
 OFFICIAL_FILE = "raetsch/benchmarks.mat"
@@ -85,20 +86,29 @@ def _full_names() -> dict[str, str]:
     return full_names
 
 
+def is_openml(name: str) -> bool:
+    return name.casefold().startswith("openml:")
+
+
 def lookup(name: str) -> str | None:
     """The full name of a set, or None. Case is ignored, and `-` is `_`."""
+    if match := re.fullmatch(r"(?i)openml:0*([1-9][0-9]{0,8})", name):
+        return f"openml:{match[1]}"
     return _full_names().get(name.casefold().replace("-", "_"))
 
 
 def resolve(name: str) -> str:
     """The full name of a set; an unknown name is refused. Nothing is downloaded."""
     full_name = lookup(name)
+    if full_name is None and is_openml(name):
+        raise InputError(f"{name} is no OpenML id. Give the set's number, as in openml:31.")
     if full_name is None:
         raise unknown_name("data set", name, _full_names())
     return full_name
 
 
 def find_entry(name: str) -> Entry:
+    """The entry of a set in the catalogue. A set from OpenML has none until it is fetched."""
     return entries()[resolve(name)]
 
 

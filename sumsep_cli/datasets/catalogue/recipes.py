@@ -26,6 +26,13 @@ def official_table(entry: Entry) -> tuple[Table, list[tuple[np.ndarray, np.ndarr
     return table, list(zip(train, test, strict=True))
 
 
+def pooled_official_table(entry: Entry) -> Table:
+    """The whole table, repeated rows included: both parts of one official split."""
+    table, splits = official_table(entry)
+    rows = np.sort(np.concatenate(splits[0]))
+    return Table.from_labels(table.X.iloc[rows], table.labels[rows])
+
+
 def _read_matlab(source: SourceFile, *names: str) -> dict[str, np.ndarray]:
     from scipy.io import loadmat  # slow to import, and few sets need it
 

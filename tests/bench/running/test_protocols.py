@@ -179,7 +179,9 @@ def official_file(tmp_path, monkeypatch):
     }
     path = tmp_path / catalogue.OFFICIAL_FILE
     path.parent.mkdir()
-    savemat(path, {"heart": heart, "benchmarks": np.array(["heart"], dtype=object)})
+    savemat(
+        path, {"heart": heart, "banana": heart, "benchmarks": np.array(["heart"], dtype=object)}
+    )
     source = catalogue.sources()[catalogue.OFFICIAL_FILE]
     source = replace(source, sha256=hashlib.sha256(path.read_bytes()).hexdigest())
     monkeypatch.setitem(catalogue.sources(), source.path, source)
@@ -192,6 +194,13 @@ def test_official_splits_follow_the_file(official_file):
     assert splits[0].X_train["x1"].tolist() == [0, 2, 2, 4]
     assert splits[1].X_test["x2"].tolist() == [3, 3, 1]
     assert splits[1].y_test.tolist() == [1, 1, 0]
+
+
+def test_the_official_file_is_a_second_source_of_the_pooled_table(official_file):
+    dataset = open_dataset("banana")
+    assert dataset.table.X["x1"].tolist() == [0, 2, 2, 4, 6, 8, 8]
+    assert dataset.table.labels.tolist() == [-1, 1, 1, -1, 1, 1, 1]
+    assert "another order" in dataset.notes[0]
 
 
 def test_official_splits_are_only_for_raetschs_sets():
