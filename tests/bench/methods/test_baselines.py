@@ -66,6 +66,7 @@ def test_a_baseline_survives_having_no_varying_column(tmp_path, model):
         ("svm", {"gamma": [0.1, 1.0, "scale"], "C": [0.5, 8.0]}),
         ("mart", {"max_depth": [1, 2], "n_estimators": [8, 3]}),
         ("lightgbm", {"n_estimators": [3, 20, 9], "min_child_samples": [5, 45]}),
+        ("catboost", {"n_estimators": [3, 20, 9], "depth": [2]}),
     ],
 )
 def test_a_shortcut_gives_the_scores_of_separate_fits(model, grid, n_classes):
@@ -98,6 +99,7 @@ def test_discriminants_agree_with_scikit_learn_at_full_rank(ours, theirs):
     [
         ("svm", "spirals", 2),
         ("mda", "spirals", 8),
+        ("mda", "ringnorm", 18),  # R's is near 16, and a linear mixture near 29
         ("lvq", "spirals", 3),
         ("fda", "circle", 7),
         ("dbagg", "twonorm", 6),  # plain bagging is near 9
@@ -107,6 +109,18 @@ def test_a_baseline_solves_the_problem_that_it_is_made_for(model, dataset, bound
     splits = Splits(open_dataset(dataset), Protocol(seed=1, splits=2))
     jobs = jobs_for(splits, build_method(MethodSpec(model=model)))
     assert np.mean([job.run().error for job in jobs]) < bound
+
+
+def test_catboost_gets_categories_and_dates_and_writes_no_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    days = pd.date_range("2024-01-01", periods=140)
+    X = pd.DataFrame({"ward": pd.Categorical(["a", "b", None, "c"] * 35), "seen": days})
+    y = (days.day_of_week > 4).astype(int)
+    method = build_method(MethodSpec(model="catboost"))
+    train, test = method.inputs(X[:100], X[100:])
+    model = method.estimator({"n_estimators": 30}, 1).fit(train, y[:100])
+    assert model.booster_.get_cat_feature_indices() == [0]
+    assert list(model.predict(test)) == list(y[100:]) and not list(tmp_path.iterdir())
 
 
 def test_standardising_learns_from_the_training_rows_alone():

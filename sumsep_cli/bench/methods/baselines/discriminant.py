@@ -70,8 +70,12 @@ class MixtureDiscriminant(_Gaussians):
         self.random_state = random_state
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
-        self.classes_ = np.unique(y)
         self.means_, self.owners_ = class_centres(X, y, self.subclasses, self.random_state)
+        return self._run_em(X, y, self.ridge)
+
+    def _run_em(self, X: np.ndarray, y: np.ndarray, ridge: float | np.ndarray) -> Self:
+        """Starts from `means_`. `ridge` is added to the diagonal of the covariance."""
+        self.classes_ = np.unique(y)
         self.root_ = np.eye(X.shape[1])
         self.weights_ = np.ones(len(self.owners_))
         foreign = np.where(y[:, None] == self.owners_, 0, -np.inf)
@@ -82,13 +86,43 @@ class MixtureDiscriminant(_Gaussians):
             self.weights_ = sizes / len(X)
             self.means_ = shares.T @ X / sizes[:, None]
             within = scatter - (self.means_.T * sizes) @ self.means_
-            self.root_ = _root(within / len(X), self.ridge)
+            self.root_ = _root(within / len(X), ridge)
         return self
 
     def _log_densities(self, X: np.ndarray) -> np.ndarray:
         """Up to a term that is the same for every subclass."""
         means = _whiten(self.root_, self.means_)
         return _whiten(self.root_, X) @ means.T - 0.5 * (means**2).sum(axis=1)
+
+
+class FlexibleMixture(MixtureDiscriminant):
+    """The mixture on the columns and an additive spline basis, as R's mda has with MARS or BRUTO.
+
+    `spline_ridge` is added to the variance of each spline. A large one leaves the linear mixture.
+    """
+
+    def __init__(
+        self,
+        subclasses: int = 3,
+        ridge: float = 1e-6,
+        spline_ridge: float = 0.01,
+        random_state: int = 0,
+    ) -> None:
+        super().__init__(subclasses, ridge, random_state)
+        self.spline_ridge = spline_ridge
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.splines_ = SplineTransformer(n_knots=5, degree=2).fit(X)
+        centres, self.owners_ = class_centres(X, y, self.subclasses, self.random_state)
+        basis = _with_splines(X, self.splines_)
+        n_splines = basis.shape[1] - X.shape[1]
+        # With equal means on the splines, the first step assigns rows by the columns alone.
+        self.means_ = np.pad(centres, [(0, 0), (0, n_splines)])
+        ridge = np.repeat([self.ridge, self.spline_ridge], [X.shape[1], n_splines])
+        return self._run_em(basis, y, ridge)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return super().predict_proba(_with_splines(X, self.splines_))
 
 
 class FlexibleDiscriminant(ClassifierMixin, BaseEstimator):
@@ -101,27 +135,28 @@ class FlexibleDiscriminant(ClassifierMixin, BaseEstimator):
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_ = np.unique(y)
         self.splines_ = SplineTransformer(n_knots=self.knots, degree=2).fit(X)
-        basis = self._basis(X)
+        basis = _with_splines(X, self.splines_)
         indicators = (y[:, None] == self.classes_[1:]).astype(float)
         self.regression_ = Ridge(alpha=self.ridge).fit(basis, indicators)
         self.discriminant_ = MixtureDiscriminant(subclasses=1).fit(self._fitted(basis), y)
         return self
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
-        return self.discriminant_.predict_proba(self._fitted(self._basis(X)))
+        return self.discriminant_.predict_proba(self._fitted(_with_splines(X, self.splines_)))
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
-
-    def _basis(self, X: np.ndarray) -> np.ndarray:
-        # With the columns themselves in the basis, a large ridge leaves a linear model.
-        return np.hstack([X, self.splines_.transform(X)])
 
     def _fitted(self, basis: np.ndarray) -> np.ndarray:
         return self.regression_.predict(basis).reshape(len(basis), -1)
 
 
-def _root(covariance: np.ndarray, ridge: float) -> np.ndarray:
+def _with_splines(X: np.ndarray, splines: SplineTransformer) -> np.ndarray:
+    # With the columns themselves in the basis, a large ridge leaves a linear model.
+    return np.hstack([X, splines.transform(X)])
+
+
+def _root(covariance: np.ndarray, ridge: float | np.ndarray) -> np.ndarray:
     return cholesky(covariance + ridge * np.eye(len(covariance)), lower=True)
 
 

@@ -14,6 +14,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sumsep_cli.bench.methods.baselines import shortcuts
 from sumsep_cli.bench.methods.baselines.discriminant import (
     FlexibleDiscriminant,
+    FlexibleMixture,
     MixtureDiscriminant,
     QuadraticDiscriminant,
 )
@@ -83,7 +84,11 @@ FAMILIES = {
     "nn": baseline(KNeighborsClassifier, neighbours_grid),
     "lvq": composed(VectorQuantiser, partial(any_size, prototypes=[1, 2, 4, 8, 20])),
     "fda": composed(FlexibleDiscriminant, partial(any_size, ridge=[0.01, 0.3, 10.0, 300.0])),
-    "mda": composed(MixtureDiscriminant, partial(any_size, subclasses=[2, 3, 5, 10])),
+    "mda": composed(
+        FlexibleMixture,
+        partial(any_size, subclasses=[2, 3, 5, 10], spline_ridge=[1000.0, 0.1, 0.01]),
+        revision="2",
+    ),
     "bagging": baseline(partial(BaggingClassifier, n_estimators=25)),
     "dbagg": composed(DoubleBagging),
     "rforest": baseline(

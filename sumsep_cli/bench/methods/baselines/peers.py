@@ -1,4 +1,4 @@
-"""Methods outside Meyer's panel: a linear SVM, LightGBM and the Explainable Boosting Machine."""
+"""Methods outside Meyer's panel: a linear SVM, LightGBM, CatBoost and the EBM."""
 
 from functools import partial
 from importlib import import_module
@@ -8,9 +8,13 @@ import pandas as pd
 from sklearn.svm import LinearSVC
 
 from sumsep_cli.bench.methods.baselines import shortcuts
-from sumsep_cli.bench.methods.baselines.panel import any_size, baseline
+from sumsep_cli.bench.methods.baselines.panel import any_size, baseline, check_positive
 from sumsep_cli.bench.methods.family import Family, Grid, Params
+from sumsep_cli.columns.dates import DATE_PARTS, date_part, to_seconds
+from sumsep_cli.datasets.dataset import is_date
 from sumsep_cli.errors import UnavailableError
+
+LARGE_ROWS = 5000
 
 
 def lightgbm() -> Any:
@@ -27,19 +31,54 @@ def lightgbm() -> Any:
 
 
 def lightgbm_grid(params: Params, n_rows: int, n_features: int) -> Grid:
-    large = n_rows >= 5000
     return {
-        "num_leaves": [8, 24, 64] if large else [2, 6, 20],
+        "num_leaves": [8, 24, 64] if n_rows >= LARGE_ROWS else [2, 6, 20],
         "min_child_samples": [5, 20],
         "colsample_bytree": [0.4, 1.0],
-        "n_estimators": [100, 200, 300, 500, 700, 1000] if large else [25, 50, 100, 200, 350, 500],
+        "n_estimators": _tree_counts(n_rows),
     }
 
 
+def catboost() -> Any:
+    _optional("catboost")
+    from sumsep_cli.bench.methods.baselines.cat_boost import CatBoost
+
+    return CatBoost()
+
+
+def catboost_grid(params: Params, n_rows: int, n_features: int) -> Grid:
+    return {
+        "depth": [4, 6, 8] if n_rows >= LARGE_ROWS else [2, 4, 6],
+        "l2_leaf_reg": [1.0, 10.0],
+        "n_estimators": _tree_counts(n_rows),
+    }
+
+
+def _tree_counts(n_rows: int) -> list[int]:
+    large = n_rows >= LARGE_ROWS
+    return [100, 200, 300, 500, 700, 1000] if large else [25, 50, 100, 200, 350, 500]
+
+
+def dates_as_numbers(train: Any, other: Any) -> tuple[Any, Any]:
+    """Each date becomes its seconds, and its calendar parts follow the other columns."""
+
+    def expand(X: pd.DataFrame) -> pd.DataFrame:
+        seconds = {name: to_seconds(column) for name, column in X.items() if is_date(column)}
+        parts = {
+            f"{name} ({part})": date_part(values, part)
+            for name, values in seconds.items()
+            for part in DATE_PARTS
+        }
+        return X.assign(**seconds, **parts)
+
+    return (expand(train), expand(other)) if isinstance(train, pd.DataFrame) else (train, other)
+
+
 def plain_columns(train: Any, other: Any) -> tuple[Any, Any]:
-    """LightGBM refuses text columns, and punctuation in a column's name."""
+    """LightGBM refuses dates, text columns, and punctuation in a column's name."""
     if not isinstance(train, pd.DataFrame):
         return train, other
+    train, other = dates_as_numbers(train, other)
     text = dict.fromkeys(train.select_dtypes(exclude=["number", "bool"]), "category")
     names = [f"x{position}" for position in range(train.shape[1])]
     return train.astype(text).set_axis(names, axis=1), other.astype(text).set_axis(names, axis=1)
@@ -72,5 +111,13 @@ FAMILIES = {
         transform=plain_columns,
         takes_tables=True,
     ),
-    "ebm": Family(ebm, takes_tables=True),
+    "catboost": Family(
+        catboost,
+        catboost_grid,
+        partial(shortcuts.by_stages, logits_at=shortcuts.catboost_logits),
+        check=check_positive,
+        transform=plain_columns,
+        takes_tables=True,
+    ),
+    "ebm": Family(ebm, transform=dates_as_numbers, takes_tables=True),
 }

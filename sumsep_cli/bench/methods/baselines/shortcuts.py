@@ -73,3 +73,7 @@ def lightgbm_logits(model: Any, X: Any, stages: list[int]) -> list[np.ndarray]:
         for start, stop in zip([0, *stages], stages, strict=False)
     ]
     return list(np.cumsum(gains, axis=0))
+
+
+def catboost_logits(model: Any, X: Any, stages: list[int]) -> list[np.ndarray]:
+    return model.staged_logits(X, stages)
