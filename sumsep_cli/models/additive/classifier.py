@@ -41,32 +41,59 @@ class AdditiveClassifier(ExplainMixin, SavingMixin, TableClassifier):
 
     Parameters
     ----------
-    segments : int
+    segments : int, default=10
         The number of linear pieces in each function.
-    lam : float
+    lam : float, default=1e-3
         The weight of the penalty.
-    solver : "pegasos" or "exact"
+    solver : {"pegasos", "exact"}, default="pegasos"
         Averaged stochastic subgradient steps, or the optimum by an interior-point method.
-    steps, batch_size : int
-        How many steps Pegasos takes, and how many rows it draws for each.
-    projection : "none", "rand1" or "rand2"
+    steps : int, default=1000
+        The number of steps that Pegasos takes.
+    batch_size : int, default=8
+        The number of rows that Pegasos draws for each step.
+    projection : {"none", "rand1", "rand2"}, default="none"
         Fit the functions along random directions, as `RandomProjection` draws them.
-    components : int or None
-        The number of directions. None means three a feature, and at least 12.
-    keep_original : bool
+    components : int or None, default=None
+        The number of directions. None means three per feature, and at least 12.
+    keep_original : bool, default=False
         With a projection, also fit a function of each original feature.
-    scale : bool
-        False says that the numbers already lie in [0, 1], and spreads the knots over that.
-    class_weight : dict, "balanced" or None
-    random_state : int, RandomState or None
+    scale : bool, default=True
+        If False, the knots span [0, 1] and not the training range.
+    class_weight : dict, "balanced" or None, default=None
+        Weights by label, or inversely proportional to the classes' sizes.
+    random_state : int, RandomState or None, default=None
+        Seeds the directions and the batches.
 
     Attributes
     ----------
-    coef_ : array of shape (outputs, weights)
-        The functions' values at their knots, end to end, each centred on the training rows.
-    intercept_ : array of shape (outputs,)
+    classes_ : ndarray of shape (classes,)
+        The labels, sorted.
+    n_features_in_ : int
+        The number of input columns.
+    feature_names_in_ : ndarray of str
+        Their names, if X was a frame with text for names.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each input column's importance. They sum to 1.
+    columns_ : list of Column
+        Each column's training range or categories.
+    coef_ : ndarray of shape (outputs, weights)
+        The functions' values at their knots, end to end, each centred on the training rows. Two
+        classes have one output, and more have one each.
+    intercept_ : ndarray of shape (outputs,)
+        The bias b.
+    encoding_ : Encoding
+        Which weights belong to which function.
+    occupancy_ : ndarray of shape (weights,)
+        The share of the training rows at each knot or category.
+    means_ : ndarray of shape (functions,)
+        The training mean of each function's input, which replaces a missing number.
+    projector_ : Projector or None
+        The directions, with the standardisation before them.
+    ranges_ : ndarray of shape (directions, 2)
+        The least and greatest training value along each direction.
     converged_ : bool
-        False if the exact solver gave up, or Pegasos ended no better than it began.
+        False if the exact solver reached its limit on iterations, or Pegasos ended no better than
+        it began. `fit` then gives a ConvergenceWarning.
     """
 
     def __init__(

@@ -13,7 +13,7 @@ from sumsep_cli.models.kernels.additive import encode_rows
 class WeightRange(NamedTuple):
     """A block of consecutive weights, which one column indexes.
 
-    A value lies at position (value - low) * scale, kept within 0 to top; a gap lies at `fill`.
+    A value's position is (value - low) * scale, clipped to [0, top]. A missing value's is `fill`.
     """
 
     source: int
@@ -22,9 +22,6 @@ class WeightRange(NamedTuple):
     scale: float
     top: int
     fill: float
-
-
-Block = WeightRange  # explain/additive_effects.py still imports this name
 
 
 class Encoding:
@@ -44,7 +41,7 @@ class Encoding:
         self.unseen_slots = self.starts[kind == "categories"]
         self.off_diagonal = np.where(kind == "knots", -1.0, 0.0).repeat(self.sizes)
         self.off_diagonal[ends - 1] = 0.0
-        # A category or a gap costs what it would as a 0/1 feature: w² / segments for a rise of w.
+        # Categories and missing flags are penalised like 0/1 features: w² / segments.
         ridge = (((kind == "categories") | (kind == "gaps")) / segments).repeat(self.sizes)
         self.diagonal = np.concatenate([ridge - self.off_diagonal, [1.0]])
         self.diagonal[1:] -= self.off_diagonal
@@ -76,7 +73,7 @@ def _blocks(columns: list[Column], means: list[float], segments: int) -> Iterato
             yield WeightRange(source, "knots", column.low, scale, segments, fill)
         if column.has_missing:
             yield WeightRange(source, "gaps", 0.0, 0.0, 1, 1)
-    # A constant added to a block of knots is free, and serves as the bias wherever there is one.
+    # The penalty ignores a constant added to a block of knots, so any such block holds the bias.
     if not any(column.high > column.low for column in columns):
         yield WeightRange(0, "bias", 0.0, 0.0, 0, 0)
 

@@ -19,7 +19,7 @@ from sumsep_cli.models.kernels.additive import add_outer_products, add_rows, app
 MAX_WEIGHTS = 10_000
 _MAX_ITERATIONS = 200
 _RELATIVE_GAP = 1e-8
-# H is singular, as a constant can move between features. Damping the steps leaves the optimum.
+# H is singular, as a constant can move between features. Damping does not move the optimum.
 _DAMPING = 1e-13
 
 
@@ -75,7 +75,7 @@ class _NewtonSystem:
         self.factor = cho_factor(matrix.T, lower=True, overwrite_a=True, check_finite=False)
 
     def step(self, change: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-        """The step that moves the products αs and βξ by `change`, and how much of it fits."""
+        """The step that moves αs and βξ by `change`, and its longest feasible length."""
         alpha, beta = self.multipliers
         drive = change[0] / alpha - change[1] / beta
         amounts = self.signed_heights * (alpha + self.stiffness * drive)

@@ -37,7 +37,7 @@ def solve_pegasos(
             problem.lam,
         )
     weights = total / (steps - warm_up)
-    # With a tiny lam the steps are still too long at the end to have settled.
+    # With a tiny lam, even the last steps are too long. Zero weights have the objective 1.
     roughness = apply_penalty(*problem.penalty, weights, np.zeros(len(weights)))
     hinge = np.maximum(0, 1 - problem.signed_heights * row_sums(weights, *problem.rows))
     return weights, bool(problem.lam / 2 * roughness + shares @ hinge < 1)

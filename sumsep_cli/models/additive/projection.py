@@ -68,7 +68,7 @@ class Projector:
         count: int | None,
         rng: np.random.Generator,
     ) -> "Projector":
-        """With one seed, more directions extend fewer, and in two dimensions the schemes agree."""
+        """With one seed, a larger set of directions begins with the smaller one."""
         means = present_means(numbers, shares)
         deviations = np.nan_to_num(numbers - means)
         largest = abs(deviations).max(axis=0)  # squares of raw values could overflow
@@ -102,17 +102,31 @@ class RandomProjection(DefaultsOnUnpickling, TransformerMixin, BaseEstimator):
 
     Parameters
     ----------
-    scheme : "rand1" or "rand2"
+    scheme : {"rand1", "rand2"}, default="rand1"
         "rand1" mixes all features with weights uniform in [-1, 1]; "rand2" mixes two of them.
-    n_components : int or None
-        The number of directions. None means three a feature, and at least 12.
-    keep_original : bool
+    n_components : int or None, default=None
+        The number of directions. None means three per feature, and at least 12.
+    keep_original : bool, default=False
         Append the features that vary, also rescaled.
-    random_state : int, RandomState or None
+    random_state : int, RandomState or None, default=None
+        Seeds the directions.
 
     Attributes
     ----------
-    components_ : array of shape (directions, features that vary)
+    components_ : ndarray of shape (directions, features that vary)
+        The unit directions.
+    n_features_in_ : int
+        The number of input columns.
+    feature_names_in_ : ndarray of str
+        Their names, if X was a frame with text for names.
+    columns_ : list of Column
+        Each column's training range or categories.
+    projector_ : Projector
+        The directions, with the standardisation before them.
+    low_ : ndarray of shape (outputs,)
+        Each output's least training value, which is mapped to 0.
+    span_ : ndarray of shape (outputs,)
+        The width of each output's training range, or 1 if it is constant.
     """
 
     def __init__(

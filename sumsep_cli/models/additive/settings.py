@@ -39,11 +39,11 @@ def default_components(n_features: int) -> int:
 
 def default_grid(params: Mapping[str, Any], n_rows: int, n_features: int) -> dict[str, list]:
     """The values to select from, for the parameters that `params` does not fix."""
-    # At a larger lam the functions are so flat that the hinge loss leaves the bias to chance: such
-    # a model can win the holdout, and then predict a single class when it is refitted.
+    # A larger lam makes the functions nearly constant, and the hinge loss then hardly fixes the
+    # bias. Such a model can win the holdout by luck, and predict a single class when refitted.
     grid: dict[str, list] = {"lam": [3e-2, 1e-2, 3e-3, 1e-3, 3e-4, 1e-4]}
     if params.get("projection", "none") != "none":
-        grid["lam"].insert(0, 1e-1)  # many functions share the work, so each can be flatter
+        grid["lam"].insert(0, 1e-1)  # a sum of many functions needs less from each
         usual = default_components(n_features)
         grid["components"] = sorted({min(usual * times, MAX_COMPONENTS) for times in (1, 2, 4)})
     return {name: values for name, values in grid.items() if params.get(name) is None}

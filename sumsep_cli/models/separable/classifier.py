@@ -29,6 +29,7 @@ REVISION = 1
 _OPENING_SWEEPS = 5  # of amp+gmp
 _SUBSAMPLE_STEP = 16
 _SMALLEST_SUBSAMPLE = 10_000
+_VANISHED = 1e-3  # a model whose values are all smaller has learned nothing
 
 
 class SumSepClassifier(SeparableClassifier):
@@ -38,26 +39,64 @@ class SumSepClassifier(SeparableClassifier):
 
     Parameters
     ----------
-    rank : the number of terms; with more than two classes, for each class.
-    level : a factor has 2^level cells. One number, one per column, or a dict by column name.
-    lam : the regulariser's weight. None is 1e-3, or 0.1 / rows under "product".
-    loss : "ll", the negative log likelihood, or "hh", the huberised hinge of half-width `h`.
-    reg : "local", "global" or "product". None is "local" under "amp" and otherwise "global".
-    procedure : "amp" (a direction at a time), "gmp" (all at once) or "amp+gmp".
-    solver : "newton", "bfgs", "lbfgs", "cg" or "trust". None is "newton" under "amp" and
-        otherwise "lbfgs".
-    alpha, rho : under "product", how freely a factor may slope (None is 3 / features) and bend.
-    knots : "even" or "quantile".
-    max_sweeps, tol : stop after a sweep that changes the objective by less than the share `tol`.
-    scale : if False, even knots span [0,1] and not the training range.
-    class_weight : None, "balanced" or a dict by label.
-    n_jobs : threads for sorting rows and for predicting; they do not change the result.
-    random_state : seeds the start.
+    rank : int, default=4
+        The number of terms, from 1 to 64; with more than two classes, for each class.
+    level : int, list of int or dict, default=3
+        A factor has 2^level cells. One number from 0 to 10, one per column, or a dict by name.
+    lam : float or None, default=None
+        The regulariser's weight. None is 1e-3, or 0.1 / rows under "product".
+    loss : {"ll", "hh"}, default="ll"
+        The negative log likelihood, or the huberised hinge, which gives no probabilities.
+    reg : {"local", "global", "product"} or None, default=None
+        The regulariser. None is "local" under the procedure "amp", and otherwise "global".
+    procedure : {"amp", "gmp", "amp+gmp"}, default="amp"
+        Minimise over one feature's factors at a time, over all at once, or in that order.
+    solver : {"newton", "bfgs", "lbfgs", "cg", "trust"} or None, default=None
+        The minimiser. None is "newton" under "amp", and otherwise "lbfgs".
+    h : float, default=0.05
+        The half-width of the hinge's rounded corner.
+    alpha : float or None, default=None
+        Under "product", larger values penalise slopes less. None is 3 / features.
+    rho : float, default=20.0
+        Under "product", larger values penalise curvature less.
+    knots : {"even", "quantile"}, default="even"
+        How a number column's knots are spaced.
+    max_sweeps : int, default=20
+        The most passes over all features.
+    tol : float, default=1e-3
+        Stop after a sweep whose relative change of the objective is below this.
+    scale : bool, default=True
+        If False, even knots span [0, 1] and not the training range.
+    class_weight : dict, "balanced" or None, default=None
+        Weights by label, or inversely proportional to the classes' sizes.
+    n_jobs : int or None, default=None
+        Threads for sorting rows and for predicting. They do not change the result.
+    random_state : int, RandomState or None, default=None
+        Seeds the starting point.
 
     Attributes
     ----------
-    classes_, n_features_in_, feature_names_in_ : as in scikit-learn.
-    objective_, n_sweeps_, converged_ : where the descent ended.
+    classes_ : ndarray of shape (classes,)
+        The labels, sorted.
+    n_features_in_ : int
+        The number of input columns.
+    feature_names_in_ : ndarray of str
+        Their names, if X was a frame with text for names.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each input column's importance. They sum to 1.
+    columns_ : list of Column
+        Each column's training range or categories.
+    expansion_ : Expansion
+        The fitted factors.
+    objective_ : float
+        The loss plus the penalty at the end. With several classes the loss is the softmax's, or
+        the sum of the one-against-the-rest hinges. The "local" penalty is the last feature's.
+        NaN if no column varies.
+    n_sweeps_ : int
+        The sweeps that were made. Under "gmp", 25 iterations count as one.
+    converged_ : bool
+        False if the fit reached `max_sweeps`, a line search failed, or the "product" penalty shrank
+        every term to zero. `fit` then gives a ConvergenceWarning.
     """
 
     def __init__(
@@ -101,31 +140,38 @@ class SumSepClassifier(SeparableClassifier):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SumSepClassifier":
         """Fit to a table of numbers, categories and missing values."""
-        if not self._fit_quietly(X, y, sample_weight).converged_:
-            warnings.warn(
-                f"The fit stopped after {self.n_sweeps_} of at most {self.max_sweeps} sweeps "
-                "without converging. Raise max_sweeps, tol or lam, or try another solver.",
-                ConvergenceWarning,
-                stacklevel=2,
-            )
+        if trouble := self._fit_quietly(X, y, sample_weight):
+            warnings.warn(trouble, ConvergenceWarning, stacklevel=2)
         return self
 
-    def _fit_quietly(self, X: Any, y: Any, sample_weight: Any = None) -> "SumSepClassifier":
+    def _fit_quietly(self, X: Any, y: Any, sample_weight: Any = None) -> str | None:
+        """Fit, and return what to warn of if the fit has not converged."""
         check_settings(vars(self))
         matrix, codes, weights = self._read_training(X, y, sample_weight)
         spaces, priors = self._spaces(matrix), self._log_priors(codes, weights)
         if not len(spaces):
             self.expansion_ = Expansion.constant(spaces, priors)
             self.objective_, self.n_sweeps_, self.converged_ = np.nan, 0, True
-            return self
+            return None
         task, descent = self._descend(spaces, matrix, codes, weights, [vars(self)])
         coefficients = descent.coefficients[..., 0].copy()
         self.expansion_ = Expansion.per_output(
             spaces, task.sample.mass, coefficients, task.intercepts
         )
-        self.objective_, self.converged_ = float(descent.objective[0]), bool(descent.converged[0])
-        self.n_sweeps_ = descent.sweeps
-        return self
+        trouble = self._trouble(descent)
+        self.objective_, self.n_sweeps_ = float(descent.objective[0]), descent.sweeps
+        self.converged_ = trouble is None
+        return trouble
+
+    def _trouble(self, descent: Descent) -> str | None:
+        if self.reg == "product" and max(descent.values.max(), -descent.values.min()) < _VANISHED:
+            return "The penalty shrank the model to zero. Lower lam, or raise alpha."
+        if not descent.converged[0]:
+            return (
+                f"The fit stopped after {descent.sweeps} of at most {self.max_sweeps} sweeps "
+                "without converging. Raise max_sweeps, tol or lam, or try another solver."
+            )
+        return None
 
     def _spaces(self, matrix: np.ndarray) -> Spaces:
         return place_knots(
@@ -157,7 +203,8 @@ class SumSepClassifier(SeparableClassifier):
             if descent is not None:
                 start = descent.coefficients
             elif settings["reg"] == "product":
-                start = tilted_start(sample, (outputs, self.rank, 1), rng)
+                alphas = _alphas(sample, strengths)
+                start = tilted_start(sample, (outputs, self.rank, 1), rng, alphas)
             else:
                 start = nodal_start(sample, (outputs, self.rank), rng)
             penalty = _penalty(settings["reg"], sample, self.rank, strengths)
@@ -181,7 +228,7 @@ class SumSepClassifier(SeparableClassifier):
 
 
 def _growing_samples(n_rows: int, rng: np.random.Generator) -> list[Any]:
-    """Most sweeps of a large fit can be spent on a few of its rows. The last sample is all."""
+    """Random subsamples of growing size, ending with all rows. Each warm-starts the next."""
     samples: list[Any] = [slice(None)]
     size = n_rows // _SUBSAMPLE_STEP
     while size >= _SMALLEST_SUBSAMPLE:
@@ -190,13 +237,18 @@ def _growing_samples(n_rows: int, rng: np.random.Generator) -> list[Any]:
     return samples
 
 
-def _penalty(reg: str, sample: Sample, rank: int, strengths: list[Mapping[str, Any]]) -> Penalty:
-    def by_lane(name: str, default: float) -> np.ndarray:
-        return np.array([default if s[name] is None else s[name] for s in strengths], float)
+def _by_lane(strengths: list[Mapping[str, Any]], name: str, default: float) -> np.ndarray:
+    return np.array([default if s[name] is None else s[name] for s in strengths], float)
 
+
+def _alphas(sample: Sample, strengths: list[Mapping[str, Any]]) -> np.ndarray:
+    return _by_lane(strengths, "alpha", 3 / len(sample.spaces))
+
+
+def _penalty(reg: str, sample: Sample, rank: int, strengths: list[Mapping[str, Any]]) -> Penalty:
     if reg != "product":
         build = regularisers.local_penalty if reg == "local" else regularisers.global_penalty
-        return build(sample, rank, by_lane("lam", 1e-3))
-    d, n_rows = sample.rows.order.shape
-    lam, alpha = by_lane("lam", 0.1 / n_rows), by_lane("alpha", 3 / d)
-    return regularisers.product_penalty(sample, rank, lam, alpha, by_lane("rho", np.nan))
+        return build(sample, rank, _by_lane(strengths, "lam", 1e-3))
+    lam = _by_lane(strengths, "lam", 0.1 / sample.rows.order.shape[1])
+    alpha, rho = _alphas(sample, strengths), _by_lane(strengths, "rho", np.nan)
+    return regularisers.product_penalty(sample, rank, lam, alpha, rho)

@@ -15,7 +15,7 @@ from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.settings import with_defaults
 
 _STRENGTHS = ("lam", "alpha", "rho")  # the settings in which the 16 lanes may differ
-# Fewer models are quicker one by one, and so are those whose lanes would not fit the cache.
+# Separate fits are quicker for fewer models, or for so many rows that 16 copies leave the cache.
 _FEWEST_LANES = 3
 _MOST_LANE_ROWS = 3_000
 
@@ -49,7 +49,7 @@ def holdout_scores(
             if batched and newton and len(batch) >= _FEWEST_LANES:
                 values = _fit_together(models, training, holdout)
             else:
-                values = [m._fit_quietly(X, y).decision_function(X_holdout) for m in models]
+                values = [_fit_alone(model, X, y, X_holdout) for model in models]
             scores.update(zip(batch, values, strict=True))
     return [scores[position] for position in range(len(candidates))]
 
@@ -59,6 +59,11 @@ def _with(estimator: SumSepClassifier, candidate: dict[str, Any]) -> SumSepClass
     for name, value in candidate.items():  # set_params would take longer than a small fit
         setattr(model, name, value)
     return model
+
+
+def _fit_alone(model: SumSepClassifier, X: Any, y: Any, X_holdout: Any) -> np.ndarray:
+    model._fit_quietly(X, y)
+    return model.decision_function(X_holdout)
 
 
 def _fit_together(

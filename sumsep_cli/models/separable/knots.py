@@ -45,7 +45,7 @@ def place_knots(
 def _quantile_knots(
     column: Column, values: np.ndarray, steps: np.ndarray, by_rank: float
 ) -> np.ndarray:
-    """A value that many rows share uses up only one knot; few values get a knot each."""
+    """Tied values take only one knot. If there are few distinct values, each gets a knot."""
     values = values[:: 1 + len(values) // _QUANTILE_ROWS]
     values = np.append(values[~np.isnan(values)], (column.low, column.high))
     distinct, counts = np.unique(values, return_counts=True)

@@ -13,7 +13,7 @@ from sumsep_cli.models.separable.sample import Sample
 from sumsep_cli.models.separable.spaces import Spaces
 
 _SMALLEST_SPREAD = 0.05
-# With this weight two categories cost what a binary number costs: the squared difference.
+# With this weight, two categories are penalised like a 0/1 column: by their squared difference.
 _CATEGORY_STIFFNESS = 2.0
 
 
@@ -82,7 +82,7 @@ def _shape(spaces: Spaces, reach: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _widths(spaces: Spaces, positions: np.ndarray) -> np.ndarray:
-    """Of the cell that begins at each state; 0 if none does."""
+    """The width of the cell that begins at each state; 0 if none does."""
     widths = np.zeros(spaces.n_states)
     np.subtract(positions[1:], positions[:-1], out=widths[:-1], where=spaces.interpolates[:-1])
     return widths
@@ -117,7 +117,7 @@ def _stiffness(sample: Sample, positions: np.ndarray, spread: Any = 0.5) -> np.n
 
 
 def _uniform_mass(spaces: Spaces, positions: np.ndarray) -> np.ndarray:
-    """∫u², where a state that is no knot weighs as much as an average one."""
+    """∫u², where a category or the missing state has the weight of an average knot."""
     widths = _widths(spaces, positions)
     form = _on_cells(widths / 3, widths / 6)
     form[:, 0] += (form[:, 0] == 0) / spaces.sizes[spaces.feature]

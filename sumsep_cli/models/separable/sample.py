@@ -16,7 +16,7 @@ class Sample(NamedTuple):
 
     spaces: Spaces
     rows: SortedRows
-    mass: np.ndarray  # [states] the share of the rows' weight, lumped onto the states
+    mass: np.ndarray  # [states] each state's share of the weight; a row is split between two knots
 
 
 def sort_rows(

@@ -72,3 +72,15 @@ def test_the_additive_solvers_warn_when_they_do_not_converge(monkeypatch):
         AdditiveClassifier(solver="exact").fit(X, TWO)
     with pytest.warns(ConvergenceWarning, match="Pegasos"):
         AdditiveClassifier(lam=1e-12, steps=10, random_state=0).fit(X, TWO)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_product_penalty_learns_a_wide_table_and_warns_if_it_leaves_nothing():
+    rng = np.random.default_rng(0)
+    labels = np.arange(600) % 2
+    rows = rng.normal(size=(600, 2000))
+    rows[:, :50] += 0.7 * labels[:, None]
+    model = SumSepClassifier(reg="product", random_state=0).fit(rows[:300], labels[:300])
+    assert model.score(rows[300:], labels[300:]) > 0.9
+    with pytest.warns(ConvergenceWarning, match="shrank the model to zero"):
+        assert not model.set_params(lam=1e3).fit(rows[:300], labels[:300]).converged_

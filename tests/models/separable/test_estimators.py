@@ -258,17 +258,29 @@ def test_it_works_in_a_pipeline_under_grid_search():
     assert search.best_params_ == {"sumsepclassifier__level": 3}
 
 
-def test_a_large_fit_does_not_depend_on_threads_or_on_sorted_rows():
-    rng = np.random.default_rng(0)
-    rows = rng.normal(size=(170_000, 3))
+def test_a_large_fit_does_not_depend_on_threads_and_hardly_on_row_order():
+    rows = np.random.default_rng(0).normal(size=(170_000, 3))
     labels = rows[:, 0] * rows[:, 1] > rows[:, 2]
-    rows, labels = rows[labels.argsort()], np.sort(labels)
-    one, two = (
-        SumSepClassifier(reg="product", max_sweeps=5, n_jobs=jobs, random_state=0).fit(rows, labels)
-        for jobs in (1, 2)
-    )
-    np.testing.assert_array_equal(one.decision_function(rows), two.decision_function(rows))
-    assert one.score(rows, labels) > 0.98
+
+    def values(order, jobs):
+        model = SumSepClassifier(reg="product", max_sweeps=5, n_jobs=jobs, random_state=0)
+        return model.fit(rows[order], labels[order]).decision_function(rows)
+
+    shuffled = values(slice(None), 1)
+    np.testing.assert_array_equal(values(slice(None), 2), shuffled)
+    assert np.mean((shuffled > 0) == labels) > 0.98
+    # The warm start is fitted to rows drawn by position, so the models are close but not equal.
+    for key in (labels, rows[:, 0]):
+        assert np.mean((values(key.argsort(), 1) > 0) == (shuffled > 0)) > 0.99
+
+
+@pytest.mark.parametrize("reg", ["local", "global", "product"])
+def test_row_order_changes_a_small_fit_only_by_rounding(reg):
+    model = SumSepClassifier(reg=reg, max_sweeps=4, random_state=0)
+    expected = model.fit(X, Y).decision_function(NEW)
+    for order in (Y.argsort(), X[:, 0].argsort(), np.arange(len(X))[::-1]):
+        reordered = model.fit(X[order], Y[order]).decision_function(NEW)
+        np.testing.assert_allclose(reordered, expected, atol=0.01)
 
 
 @pytest.mark.parametrize("reg", ["local", "global", "product"])

@@ -50,8 +50,8 @@ class Step(NamedTuple):
 class Solver(ABC):
     """Fits each output against the other classes.
 
-    Under the likelihood the other outputs enter as an offset, which makes the rounds exact block
-    descent on the softmax. Under other losses the outputs are independent.
+    Under the likelihood the other outputs enter as an offset, so that cycling through the outputs
+    is block coordinate descent on the softmax loss. Under other losses they are independent.
     """
 
     def __init__(self, task: Task) -> None:
