@@ -1,14 +1,35 @@
+# On Windows, run make from Git Bash or MSYS2.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+SCRIPTS := Scripts
+else
 PYTHON ?= python3
+SCRIPTS := bin
+endif
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(SCRIPTS)
+LOWEST := $(VENV)/lowest
+CORE_TESTS := tests/models tests/datasets tests/released tests/test_files.py \
+	tests/cli/test_fit.py tests/cli/test_predict.py tests/cli/test_run.py
 
-.PHONY: run test lint check reproduce-tables reproduce-all bench
+.PHONY: run test test-lowest lint check reproduce-tables reproduce-all bench
 
 run: $(VENV)/.core
 	$(BIN)/sumsep run circle --loss ll --reg local
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -n auto --dist worksteal
+
+# Each dependency at the lower bound that pyproject.toml declares. The test tools have no bounds, so
+# they are added afterwards, held to what is already installed.
+test-lowest: $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --editable '.[onnx]'
+	$(BIN)/uv pip freeze --python $(LOWEST) --exclude-editable > $(LOWEST)/pins.txt
+	$(BIN)/uv pip install --python $(LOWEST) --constraint $(LOWEST)/pins.txt \
+		cvxpy hypothesis onnxruntime openpyxl polars pytest pytest-xdist
+	$(LOWEST)/$(SCRIPTS)/python -m pytest -n auto --dist worksteal $(CORE_TESTS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -27,13 +48,13 @@ reproduce-all: $(VENV)/.dev reproduce-tables
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks
 
-$(BIN)/python:
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.core: pyproject.toml | $(BIN)/python
+$(VENV)/.core: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
-$(VENV)/.dev: pyproject.toml | $(BIN)/python
+$(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ $(VENV)/.core

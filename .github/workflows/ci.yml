@@ -15,12 +15,12 @@ jobs:
     env:
       SUMSEP_MIRROR: ${{ github.workspace }}/../mirror
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
-      - uses: actions/cache@v4
+      - uses: actions/cache@v6
         with:
           path: ~/.cache/sumsep
           key: data-${{ hashFiles('data/sources.yaml') }}
@@ -28,4 +28,15 @@ jobs:
         run: |
           make .venv/.dev
           env -u SUMSEP_MIRROR .venv/bin/sumsep data fetch --to "$SUMSEP_MIRROR"
+          env -u SUMSEP_MIRROR .venv/bin/python .github/fetch_originals.py "$SUMSEP_MIRROR"
       - run: .ci/run
+
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: make test-lowest
