@@ -37,7 +37,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 
 check: $(VENV)/.dev
-	$(BIN)/sumsep check
+	$(BIN)/sumsep check --strict
 
 reproduce-tables: $(VENV)/.core
 	$(BIN)/sumsep reproduce
