@@ -1,22 +1,39 @@
-"""The layouts that an experiment may name."""
+"""The layouts that an experiment may name: each turns its runs into tables and pictures."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.errors import unknown_name
 from sumsep_cli.report.comparison import comparison
-from sumsep_cli.report.exhibits import Layout
-from sumsep_cli.report.garcke.figure1 import factors, model_details
+from sumsep_cli.report.exhibits import Exhibit
+from sumsep_cli.report.garcke.figure1 import factors
 from sumsep_cli.report.garcke.solvers import solvers
 from sumsep_cli.report.garcke.tables import procedures, variants
-from sumsep_cli.report.maji import exhibits as maji
+from sumsep_cli.report.maji.figure1 import pegasos_and_exact
+from sumsep_cli.report.maji.figure2 import classifiers
+from sumsep_cli.report.maji.figure3 import directions
+from sumsep_cli.report.maji.figure4 import curves
 from sumsep_cli.report.modern import modern
+
+
+@dataclass(frozen=True)
+class Layout:
+    render: Callable[[Result], list[Exhibit]]
+    judged: bool = True  # False where the experiment is no reproduction, and gets no verdicts
+
 
 LAYOUTS = {
     "comparison": Layout(comparison),
     "procedures": Layout(procedures),
     "variants": Layout(variants),
-    "factors": Layout(factors, model_details),
+    "factors": Layout(factors),
     "solvers": Layout(solvers),
     "modern": Layout(modern, judged=False),
-    **maji.LAYOUTS,
+    "maji-solvers": Layout(pegasos_and_exact),
+    "maji-comparison": Layout(classifiers),
+    "maji-directions": Layout(directions),
+    "maji-curves": Layout(curves),
 }
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sumsep_cli.bench.experiments.result import Block
+from sumsep_cli.bench.experiments.result import DatasetBlock
 from sumsep_cli.report.layouts import LAYOUTS
 from sumsep_cli.report.render.table import Strong
 from tests.made_up import result_of
@@ -88,7 +88,7 @@ def test_large_test_parts_get_the_bounded_test():
 @pytest.mark.parametrize("others", [0, 1])
 def test_an_unavailable_set_has_a_row_that_says_so(layout, others):
     result = result_of({"meyer/circle": {"a": [1, 2], "b": [2, np.nan]}}, layout=layout)
-    absent = Block("main", "meyer/diabetis", {"a": 0, "b": 0}, unavailable="no network")
+    absent = DatasetBlock("main", "meyer/diabetis", {"a": 0, "b": 0}, unavailable="no network")
     result = replace(
         result, blocks=[absent, *result.blocks[:others]], runs=result.runs[: 4 * others]
     )

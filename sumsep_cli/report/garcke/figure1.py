@@ -6,34 +6,12 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, SymLogNorm
 from matplotlib.figure import Figure, SubFigure
 
-from sumsep_cli.bench.experiments.plan import Refit
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.errors import InputError
-from sumsep_cli.models.explain.effects import term_factors
 from sumsep_cli.report.comparison import summary_table
 from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 
 SQUARE = np.linspace(0, 1, 321)
-
-
-def model_details(refit: Refit) -> dict[str, Any]:
-    """The factors and the training points of the experiment's first run."""
-    estimator, split = refit(refit.result.datasets[0], refit.result.methods[0])
-    is_planar = split.X_train.shape[1] == 2 and len(set(split.y_train)) == 2
-    if not is_planar or not hasattr(estimator, "expansion_"):
-        raise InputError(
-            "The layout `factors` draws the model sumsep on a set of two features and two classes. "
-            "Put such a method and set first, or remove `layout`."
-        )
-    return {
-        "factors": [
-            {"knots": np.round(knots, 6).tolist(), "values": np.round(values.T, 5).tolist()}
-            for knots, values in term_factors(estimator)
-        ],
-        "points": np.round(np.asarray(split.X_train).T, 4).tolist(),
-        "classes": split.y_train.tolist(),
-    }
 
 
 def factors(result: Result) -> list[Exhibit]:

@@ -1,13 +1,8 @@
 """Maji's Figure 1: the error and training time of the exact solver and of Pegasos."""
 
-import time
-from typing import Any
-
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from sumsep_cli.bench.analysis.published import figures, published
-from sumsep_cli.bench.experiments.plan import Refit
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.datasets.catalogue.entries import label
@@ -18,24 +13,6 @@ from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number, significant
 
 SOLVERS = {"exact": "additive-exact", "pegasos": "additive-pegasos"}
-
-
-def training_times(refit: Refit) -> dict[str, Any]:
-    """Seconds of the final fits alone, summed over the splits. A run's own time has more in it."""
-    seconds: dict[str, Any] = {}
-    with threadpool_limits(1):
-        for (dataset, method), summary in refit.result.part("main").summaries().items():
-            if not summary.failed:
-                fits = (refit(dataset, method, int(split)) for split in summary.splits)
-                total = sum(_seconds(estimator, s.X_train, s.y_train) for estimator, s in fits)
-                seconds.setdefault(dataset, {})[method] = round(total, 5)
-    return seconds
-
-
-def _seconds(estimator: Any, X: np.ndarray, y: np.ndarray) -> float:
-    started = time.thread_time()
-    estimator.fit(X, y)
-    return time.thread_time() - started
 
 
 def pegasos_and_exact(result: Result) -> list[Exhibit]:

@@ -7,11 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sumsep_cli.bench.analysis.published import MAJI_FIGURE3, published
-from sumsep_cli.bench.experiments.plan import Refit
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.experiments.verdicts import judged_cells
-from sumsep_cli.errors import InputError
-from sumsep_cli.models.explain.effects import feature_effects
 from sumsep_cli.report.agreement import VERDICT_HEADER, verdict_cells, verdict_notes
 from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, median_cell, spread_notes
 from sumsep_cli.report.exhibits import Exhibit, Picture
@@ -19,31 +16,6 @@ from sumsep_cli.report.render.figures import COLOURS, new_figure
 from sumsep_cli.report.render.table import Table
 
 DRAWN = "rand1-6"
-
-
-def direction_details(refit: Refit) -> dict[str, Any]:
-    """The first run's model, and its training points in standardised units."""
-    estimator, split = refit(refit.result.datasets[0], DRAWN)
-    projector = getattr(estimator, "projector_", None)
-    if projector is None or projector.directions.shape != (6, 2) or len(estimator.classes_) != 2:
-        raise InputError(
-            "The layout `maji-directions` needs two features, two classes and six directions."
-        )
-    points = (np.asarray(split.X_train) - projector.means) / projector.spreads
-    return {
-        "intercept": round(float(estimator.intercept_[0]), 5),
-        "functions": [
-            {
-                "direction": np.round(direction, 5).tolist(),
-                "knots": np.round(effect.positions, 5).tolist(),
-                "values": np.round(effect.values[:, 0], 5).tolist(),
-            }
-            for direction, effect in zip(
-                projector.directions, feature_effects(estimator), strict=False
-            )
-        ],
-        "points": [np.round(points[split.y_train == code].T, 2).tolist() for code in (0, 1)],
-    }
 
 
 def directions(result: Result) -> list[Exhibit]:

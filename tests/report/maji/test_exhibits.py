@@ -8,7 +8,7 @@ import pytest
 
 from sumsep_cli.bench.experiments.definition import load_experiment
 from sumsep_cli.bench.experiments.plan import Refit, make_plan
-from sumsep_cli.bench.experiments.result import Block, Result
+from sumsep_cli.bench.experiments.result import DatasetBlock, Result
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import Store
 from sumsep_cli.report.exhibits import Picture
@@ -46,7 +46,8 @@ def invented(means=MEANS, methods=METHODS, splits=4):
     ]
     runs = pd.DataFrame(rows).assign(part="main", seconds=1.0, converged=True)
     blocks = [
-        Block("main", name, dict.fromkeys(methods, splits), test_to_train=10) for name in means
+        DatasetBlock("main", name, dict.fromkeys(methods, splits), test_to_train=10)
+        for name in means
     ]
     return Result("name", "Title", blocks, runs=runs)
 
