@@ -9,7 +9,7 @@ methods:
   - {model: additive, name: additive-exact, params: {solver: exact}}
   - {model: additive, name: additive-pegasos}
 parts:
-  # The verdicts rest on five splits, as in the paper. These show how much of one is chance.
+  # The verdicts rest on five splits, as in the paper. More splits show how noisy that is.
   longer:
     protocol: {kind: splits, splits: 20}
 quick:

@@ -6,7 +6,7 @@ from sumsep_cli.bench.analysis.published import PROTOCOLS, VERDICTS, JudgedCell
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import mean_cell
+from sumsep_cli.report.render.cells import mean_cell
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number
 

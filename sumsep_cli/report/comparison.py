@@ -8,7 +8,8 @@ from sumsep_cli.bench.analysis.statistics import mean_ranks
 from sumsep_cli.bench.analysis.summary import METRICS, as_loss, rank, rivals
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import (
+from sumsep_cli.report.paper_table import paper_version
+from sumsep_cli.report.render.cells import (
     UNAVAILABLE,
     blocks_of,
     digits,
@@ -18,8 +19,7 @@ from sumsep_cli.report.cells import (
     rank_cell,
     spread_notes,
 )
-from sumsep_cli.report.exhibits import Exhibit
-from sumsep_cli.report.paper_table import paper_version
+from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import ABSENT, number, significant
 from sumsep_cli.report.significance import across_sets, per_set_tests, rankable_losses

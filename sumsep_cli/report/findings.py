@@ -10,7 +10,7 @@ from sumsep_cli.bench.analysis.published import published
 from sumsep_cli.bench.analysis.statistics import ALPHA, PairedTest
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import UNAVAILABLE, p_cell
+from sumsep_cli.report.render.cells import UNAVAILABLE, p_cell
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number
 from sumsep_cli.report.significance import compare_on_set, difference_cells

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.errors import unknown_name
 from sumsep_cli.report.comparison import comparison
-from sumsep_cli.report.exhibits import Exhibit
 from sumsep_cli.report.garcke.figure1 import factors
 from sumsep_cli.report.garcke.solvers import solvers
 from sumsep_cli.report.garcke.tables import procedures, variants
@@ -15,6 +14,7 @@ from sumsep_cli.report.maji.figure2 import classifiers
 from sumsep_cli.report.maji.figure3 import directions
 from sumsep_cli.report.maji.figure4 import curves
 from sumsep_cli.report.modern import modern
+from sumsep_cli.report.render.exhibits import Exhibit
 
 
 @dataclass(frozen=True)

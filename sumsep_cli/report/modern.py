@@ -5,10 +5,10 @@ import numpy as np
 from sumsep_cli.bench.analysis.published import figures, published
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, spread_notes
 from sumsep_cli.report.comparison import compare, metric_table, renamed, with_all_runs
-from sumsep_cli.report.exhibits import Exhibit
 from sumsep_cli.report.garcke.tables import VARIANTS
+from sumsep_cli.report.render.cells import UNAVAILABLE, mean_cell, spread_notes
+from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number
 from sumsep_cli.report.significance import across_sets, per_set_tests

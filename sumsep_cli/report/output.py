@@ -12,8 +12,8 @@ from sumsep_cli.bench.analysis.published import judge, published
 from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, rank, rivals, summarise
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.agreement import OTHER_PROTOCOL
-from sumsep_cli.report.cells import mean_cell, median_cell, rank_cell, spread_notes
 from sumsep_cli.report.paper_table import paper_table
+from sumsep_cli.report.render.cells import mean_cell, median_cell, rank_cell, spread_notes
 from sumsep_cli.report.render.table import FORMS, Table, csv_text
 from sumsep_cli.report.render.text import ABSENT, number, significant, with_spread
 

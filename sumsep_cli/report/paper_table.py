@@ -8,7 +8,7 @@ from sumsep_cli.bench.analysis.statistics import ALPHA, holm
 from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, as_loss
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import digits, failure, metric_name
+from sumsep_cli.report.render.cells import digits, failure, metric_name
 from sumsep_cli.report.render.table import Strong, Table, Tied
 from sumsep_cli.report.render.text import ABSENT, number
 from sumsep_cli.report.significance import compare_runs, result_ratios

@@ -9,10 +9,10 @@ from sumsep_cli.bench.experiments.definition import PAPERS
 from sumsep_cli.bench.experiments.result import Result, read_result, result_folders
 from sumsep_cli.files import write_atomically
 from sumsep_cli.report.agreement import agreement
-from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.garcke.claims import claims
 from sumsep_cli.report.layouts import find_layout
 from sumsep_cli.report.render import text
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import figure_bytes
 from sumsep_cli.report.render.page import page, without_images
 from sumsep_cli.report.render.table import Table, to_csv, to_latex, to_markdown

@@ -10,8 +10,8 @@ from sumsep_cli.bench.analysis.statistics import ALPHA, PairedTest, duels, fried
 from sumsep_cli.bench.analysis.summary import Summary, as_loss
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import entries, label
-from sumsep_cli.report.cells import p_cell
-from sumsep_cli.report.exhibits import Exhibit, Picture
+from sumsep_cli.report.render.cells import p_cell
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.rank_diagram import rank_diagram
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import ABSENT, number

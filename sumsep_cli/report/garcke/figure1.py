@@ -8,7 +8,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.report.comparison import summary_table
-from sumsep_cli.report.exhibits import Exhibit, Picture
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 
 SQUARE = np.linspace(0, 1, 321)

@@ -2,8 +2,8 @@
 
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import blocks_of, mean_cell, median_cell, spread_notes
-from sumsep_cli.report.exhibits import Exhibit
+from sumsep_cli.report.render.cells import blocks_of, mean_cell, median_cell, spread_notes
+from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import significant
 from sumsep_cli.report.significance import per_set_tests

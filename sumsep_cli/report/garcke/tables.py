@@ -8,7 +8,9 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.agreement import VERDICT_HEADER, verdict_cells, verdict_notes
-from sumsep_cli.report.cells import (
+from sumsep_cli.report.comparison import metric_table, renamed
+from sumsep_cli.report.paper_table import paper_version
+from sumsep_cli.report.render.cells import (
     UNAVAILABLE,
     blocks_of,
     mean_cell,
@@ -16,9 +18,7 @@ from sumsep_cli.report.cells import (
     rank_cell,
     spread_notes,
 )
-from sumsep_cli.report.comparison import metric_table, renamed
-from sumsep_cli.report.exhibits import Exhibit
-from sumsep_cli.report.paper_table import paper_version
+from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number, with_spread
 from sumsep_cli.report.significance import across_sets

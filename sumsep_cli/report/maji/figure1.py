@@ -7,8 +7,8 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.agreement import VERDICT_HEADER, verdict_cells, verdict_notes
-from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, spread_notes
-from sumsep_cli.report.exhibits import Exhibit
+from sumsep_cli.report.render.cells import UNAVAILABLE, mean_cell, spread_notes
+from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number, significant
 

@@ -8,9 +8,7 @@ from matplotlib.patches import Patch
 
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import UNAVAILABLE, mean_cell
 from sumsep_cli.report.comparison import renamed, summary_table
-from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.maji.claims import CV_PARTS, comparison_claims
 from sumsep_cli.report.maji.methods import (
     ADDITIVE,
@@ -25,6 +23,8 @@ from sumsep_cli.report.maji.methods import (
     share_closed,
     widest_gaps,
 )
+from sumsep_cli.report.render.cells import UNAVAILABLE, mean_cell
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import new_figure
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import number, plot_text

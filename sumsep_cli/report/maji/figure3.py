@@ -10,8 +10,8 @@ from sumsep_cli.bench.analysis.published import MAJI_FIGURE3, published
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.report.agreement import VERDICT_HEADER, verdict_cells, verdict_notes
-from sumsep_cli.report.cells import UNAVAILABLE, mean_cell, median_cell, spread_notes
-from sumsep_cli.report.exhibits import Exhibit, Picture
+from sumsep_cli.report.render.cells import UNAVAILABLE, mean_cell, median_cell, spread_notes
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 from sumsep_cli.report.render.table import Table
 

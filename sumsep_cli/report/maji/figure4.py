@@ -7,8 +7,6 @@ from matplotlib.axes import Axes
 
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.cells import UNAVAILABLE, mean_cell
-from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.maji.claims import scheme_claims
 from sumsep_cli.report.maji.methods import (
     CAPTIONS,
@@ -18,6 +16,8 @@ from sumsep_cli.report.maji.methods import (
     mean_error,
     widest_gaps,
 )
+from sumsep_cli.report.render.cells import UNAVAILABLE, mean_cell
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import new_figure
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import plot_text

@@ -11,7 +11,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.comparison import with_all_runs
-from sumsep_cli.report.exhibits import Picture
+from sumsep_cli.report.render.exhibits import Picture
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import number, plot_text

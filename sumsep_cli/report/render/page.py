@@ -6,8 +6,8 @@ from base64 import b64encode
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.report.exhibits import Exhibit, Picture
 from sumsep_cli.report.render import diagnostics
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import number
 

@@ -11,11 +11,11 @@ from sumsep_cli.bench.experiments.plan import Refit, make_plan
 from sumsep_cli.bench.experiments.result import DatasetBlock, Result
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.report.exhibits import Picture
 from sumsep_cli.report.layouts import LAYOUTS
 from sumsep_cli.report.maji.claims import comparison_claims
 from sumsep_cli.report.maji.figure3 import decision_values
 from sumsep_cli.report.maji.methods import widest_gaps
+from sumsep_cli.report.render.exhibits import Picture
 from sumsep_cli.report.render.figures import figure_bytes
 from sumsep_cli.workflows.figure_details import direction_details, with_details
 from tests.report.under_protocol import under
