@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ from sumsep_cli.cli.reading import (
 )
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, UnavailableError
+from sumsep_cli.files import STANDARD_STREAM
 
 if TYPE_CHECKING:
     from sumsep_cli.bench.methods.method import Method
@@ -72,7 +74,7 @@ def command(
     from sumsep_cli.report.render.table import to_terminal
     from sumsep_cli.workflows.fitting import fit_table, folds_of
 
-    check_output(output, name)
+    check_output(output, name, suffix=".json")
     given = {flag: values for flag, values in flags.items() if values is not None}
     method, *others = methods_from_flags(
         [model], given, params, grid, baselines=False, imported=(), note=note
@@ -81,26 +83,28 @@ def command(
         raise InputError("fit makes one model. Give one variant; `sumsep run` compares several.")
     splits = folds_of(open_noted(name, target, read_options), folds, seed)
     dataset, jobs = splits.dataset, jobs or cpu_count()
-    click.echo(to_terminal(columns_table(dataset)))
+    # With -o -, standard output holds the model alone.
+    echo = partial(click.echo, err=str(output) == STANDARD_STREAM)
+    echo(to_terminal(columns_table(dataset)))
 
     started = time.monotonic()
     with model_notes(), progress_bar(f"Fitting {method.name}") as progress:
         progress(0, 1)
         estimator, chosen = fit_table(dataset.rows(), method, seed, jobs)
     is_slow = time.monotonic() - started > SECONDS_WORTH_WORKERS
-    save_model(estimator, output, asdict(TrainingFile.of(dataset, read_options)))
+    save_model(estimator, output, asdict(TrainingFile.of(dataset)))
     settings = ", ".join(f"{key}={_short(value)}" for key, value in chosen.items())
-    click.echo(f"Model: {method.name}" + (f", which selected {settings}" if settings else ""))
+    echo(f"Model: {method.name}" + (f", which selected {settings}" if settings else ""))
     note(f"Saved {output}.")
     if cv:
-        _report_error(splits, method, jobs if is_slow else 1)
+        echo(_error_estimate(splits, method, jobs if is_slow else 1))
 
 
 def _short(value: Any) -> str:
     return f"{value:.3g}" if isinstance(value, float) else str(value)
 
 
-def _report_error(splits: "Splits", method: "Method", jobs: int) -> None:
+def _error_estimate(splits: "Splits", method: "Method", jobs: int) -> str:
     import numpy as np
 
     from sumsep_cli.workflows.fitting import cross_validate, pooled_error
@@ -116,7 +120,7 @@ def _report_error(splits: "Splits", method: "Method", jobs: int) -> None:
         )
     errors = [outcome.error for outcome in outcomes]
     y = splits.dataset.rows().y
-    click.echo(
+    return (
         f"Cross-validated error: {pooled_error(splits, errors):.2f}% "
         f"({len(errors)} folds, from {min(errors):.2f}% to {max(errors):.2f}%)\n"
         f"Always guessing the commonest class: {100 * (1 - np.bincount(y).max() / len(y)):.2f}%"

@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from sumsep_cli.cli.console import note
-from sumsep_cli.cli.reading import check_output, file_options, model_notes, write_csv
+from sumsep_cli.cli.reading import check_output, file_options, model_notes
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
+from sumsep_cli.files import STANDARD_STREAM, output_stream
 
 
 @click.command("predict")
@@ -23,29 +24,23 @@ def command(
 ) -> None:
     """Apply a saved model to a table, and write CSV with one prediction for each row.
 
-    Columns are matched by name, and others are ignored.
+    Columns are matched by name, and others are ignored. FILE may be - for standard input.
     """
-    import pandas as pd
-
     from sumsep_cli.datasets.reading.training_file import TrainingFile
-    from sumsep_cli.datasets.reading.user_files import read_features
-    from sumsep_cli.models.saving.model_file import load_model
-    from sumsep_cli.report.data_tables import frame_csv
+    from sumsep_cli.models.saving.model_file import read_model
+    from sumsep_cli.report.data_csv import frame_csv
+    from sumsep_cli.workflows.predicting import predictions, rows_for
 
-    check_output(output, model_file, file)
-    model, extra = load_model(model_file)
+    check_output(output, model_file, file, suffix=".csv")
+    model, extra = read_model(model_file)
     if proba and not hasattr(model, "predict_proba"):
         raise InputError(
             "This model's loss gives no probabilities. Leave out --proba, or fit with --model "
             "auto or --loss ll."
         )
-    features = {column.name: column.categories for column in model.columns_}
     training = TrainingFile.read(extra, model_file)
-    X, notes = read_features(file, training.apply_to(read_options), features, training.layouts)
-    for text in notes:
-        note(text)
-    with model_notes():
-        result = pd.DataFrame({"prediction": model.predict(X)})
-        if proba:
-            result[[f"p_{label}" for label in model.classes_]] = model.predict_proba(X)
-    write_csv(frame_csv(result), output)
+    with model_notes(), output_stream(output or Path(STANDARD_STREAM)) as stream:
+        for block, rows in enumerate(rows_for(model, training, file, read_options, note)):
+            result = predictions(model, rows.X, proba)
+            header = frame_csv(result[:0]) if block else ""
+            stream.write(frame_csv(result).removeprefix(header).encode())

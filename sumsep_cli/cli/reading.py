@@ -1,5 +1,6 @@
 """What the commands that read a user's file have in common: flags, notes and guards."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ import click
 from sumsep_cli.cli.console import note, stacked
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
-from sumsep_cli.files import write_atomically
+from sumsep_cli.files import STANDARD_STREAM, check_writable, write_atomically
 
 if TYPE_CHECKING:
     from sumsep_cli.datasets.dataset import Dataset
@@ -30,6 +31,10 @@ _file_flags = stacked(
     click.option("--skip-rows", type=int, metavar="N", help="Lines above the table."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option("--na", multiple=True, metavar="VALUE", help="Another marker of a missing value."),
+    click.option(
+        "--not-na", multiple=True, metavar="VALUE", help="A category such as NA, not missing."
+    ),
+    click.option("--day-first/--month-first", default=None, help="How to read 03/04/2024."),
     click.option("--keep-case", is_flag=True, help="Tell 'Yes' from 'yes'."),
 )
 _column_flags = stacked(
@@ -57,11 +62,13 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return _file_flags(_gathering(command))
 
 
-def open_noted(name: str, target: str | None, options: ReadOptions) -> "Dataset":
+def open_noted(
+    name: str, target: str | None, options: ReadOptions, *, official: bool = False
+) -> "Dataset":
     """Open a set or a file, and tell the user what the reader had to decide."""
     from sumsep_cli.datasets.loading import is_file, open_dataset
 
-    dataset = open_dataset(name, target, options)
+    dataset = open_dataset(name, target, options, official=official)
     if not is_file(name) and (target not in (None, dataset.target) or options != ReadOptions()):
         raise InputError(
             f"{dataset.name} is a catalogue set, and --target and the flags for reading are for "
@@ -72,14 +79,18 @@ def open_noted(name: str, target: str | None, options: ReadOptions) -> "Dataset"
     return dataset
 
 
-def check_output(output: Path | None, *inputs: str | Path) -> None:
-    """Refuse, before any work is done, an output that would replace an input or a folder."""
-    if output is None or not output.exists():
+def check_output(output: Path | None, *inputs: str | Path, suffix: str | None = None) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would replace an input.
+
+    `suffix` is that of the format to be written, such as ".csv".
+    """
+    if output is None:
         return
-    if output.is_dir():
-        raise InputError(f"{output} is a folder. Give -o the name of a file.")
-    if any(Path(path).exists() and output.samefile(path) for path in inputs):
+    # Path.is_file would raise for a name that is too long.
+    is_file = str(output) != STANDARD_STREAM and os.path.isfile(output)  # noqa: PTH113
+    if is_file and any(Path(path).exists() and output.samefile(path) for path in inputs):
         raise InputError(f"-o would overwrite the input {output}. Choose another name.")
+    check_writable(output, *([suffix] if suffix else []))
 
 
 def write_csv(content: str, output: Path | None) -> None:

@@ -58,6 +58,9 @@ def read_dates(text: pa.Array, day_first: bool | None = None, insist: bool = Fal
 
     `day_first` settles the order of day and month where the dates do not, or always if `insist`.
     """
+    with suppress(pa.ArrowInvalid):  # ISO 8601 is quick
+        text[:50].cast(pa.timestamp("us"))
+        return Dates(np.asarray(text.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6, None, None)
     fields = pc.extract_regex(text, _DATE)
     days = pc.dictionary_encode(pc.struct_field(fields, "day"))
     spellings = days.dictionary.to_pylist()

@@ -1,6 +1,6 @@
 """One message about many columns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 SHOWN = 5
 
@@ -21,3 +21,11 @@ def left_out(reasons: dict[str, str]) -> str:
         groups.setdefault(reason, []).append(repr(name))
     causes = "; ".join(f"{listed(names)} ({reason})" for reason, names in groups.items())
     return f"{len(reasons):,} columns are left out: {causes}."
+
+
+def unseen_categories(counts: Mapping[str, int]) -> str:
+    """In how many rows of which columns a model meets a new category."""
+    columns = listed(
+        [f"{name!r} ({n:,} {'row' if n == 1 else 'rows'})" for name, n in counts.items()]
+    )
+    return f"a category that training did not show counts as neutral, in {columns}."

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from sumsep_cli import SumSepClassifier
-from sumsep_cli.models.saving.model_file import load_model
+from sumsep_cli.models.saving.model_file import read_model
 from tests.user_table import QUICK, fit, patients, predict, sumsep
 
 
@@ -28,7 +28,7 @@ def test_the_default_model_shows_its_columns_and_its_error():
     assert any(re.fullmatch(r"age number \d+ to \d+ 5", line) for line in lines)
     assert "'name' is left out" in result.stderr
     assert reported_error(result) < 15
-    assert type(load_model(Path("model.json"))[0]).__name__ == "SumSepClassifierCV"
+    assert type(read_model(Path("model.json"))[0]).__name__ == "SumSepClassifierCV"
 
 
 def test_the_error_is_measured_on_rows_that_the_model_has_not_seen():

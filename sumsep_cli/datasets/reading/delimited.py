@@ -1,110 +1,123 @@
-"""CSV and its relatives: finds the encoding and the separator, and splits the rows."""
+"""CSV and its relatives: finds the separator, and has the rows split a block at a time."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 
-from charset_normalizer import from_bytes
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
-from sumsep_cli.datasets.reading.cells import Cells
-from sumsep_cli.datasets.reading.layout import HEAD_ROWS, Row, arrange
+from sumsep_cli.datasets.reading.cells import Cells, FileTable, Row, in_blocks
+from sumsep_cli.datasets.reading.layout import HEAD_ROWS, Body, Layout, find_layout
+from sumsep_cli.datasets.reading.opening import BLOCK_BYTES, TextFile
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
 
 # In order of preference: where both fit, the commas between semicolons are decimal marks.
 SEPARATORS = "\t;|, "
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-_PROBE_BYTES = 100_000
+_PROBE_CHARACTERS = 100_000
+_BYTES_PER_COLUMN = 8000  # in a block, so that the cost per column stays small in a wide table
 
 
-def decode(content: bytes, encoding: str | None) -> tuple[bytes, list[str]]:
-    """The text as UTF-8 with plain line ends, and a note if its encoding had to be guessed."""
-    notes = []
-    if encoding is None:
-        encoding = _evident_encoding(content)
-    if encoding is None:
-        encoding = _legacy_encoding(content)
-        notes.append(f"not UTF-8, so read as {encoding} (--encoding changes that).")
-    try:
-        content = content.decode(encoding).encode()
-    except UnicodeError as error:
-        line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"line {line} is not valid {encoding}. Save the file as UTF-8, or give --encoding."
-        ) from None
-    content = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\x1a\0")  # DOS's end-of-file mark
-    if b"\0" in content:
-        line = content.count(b"\n", 0, content.index(b"\0")) + 1
-        raise InputError(
-            f"line {line} holds a NUL byte, so the file is damaged or is not text, Excel or "
-            "Parquet. Save the table as CSV."
-        )
-    return content.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n"), notes
-
-
-def _evident_encoding(content: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if content.startswith(mark):
-            return encoding
-    even, odd = content[:2000:2].count(0), content[1:2000:2].count(0)
-    if max(even, odd) > 10 * min(even, odd) + min(len(content), 2000) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if content.isascii() or b"\0" in content[:_PROBE_BYTES]:
-        return "utf-8" if content.isascii() else "latin-1"
-    # Text that is mostly valid UTF-8 is damaged UTF-8: any other reading would garble it.
-    text = content.decode(errors="replace")
-    invalid = text.count("\ufffd")
-    valid = len(text) - len(text.encode("ascii", "ignore")) - invalid
-    return "utf-8" if valid >= invalid else None
-
-
-def _legacy_encoding(content: bytes) -> str:
-    """Accents amid ASCII are taken as Western; detectors guess poorly from so little."""
-    first = re.search(rb"[\x80-\xff]", content)
-    start = content.rfind(b"\n", 0, first.start() if first else 0) + 1
-    probe = content[start : start + _PROBE_BYTES]
-    probe = probe.rpartition(b"\n")[0] or probe
-    if re.search(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]", probe):
-        guess = from_bytes(probe).best()
-        return guess.encoding if guess else "cp1252"
-    return "cp1252"
-
-
-def read_delimited(text: bytes, options: ReadOptions, expected: Collection[str]) -> Cells:
-    stream = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8")
+def read_delimited(text: TextFile, options: ReadOptions, expected: Collection[str]) -> FileTable:
     skipped = options.skip_rows or 0
-    head = list(islice(stream, skipped, skipped + HEAD_ROWS))
-    separator = options.delimiter
-    if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's hint
-        separator, head[0] = separator or hint[1], "\n"
-    separator = separator or _guess_separator(head)
-    cells = arrange(_split(chain(head, stream), separator, skipped), "line", options, expected)
+    with text.open() as stream:
+        head = list(islice(stream, skipped, skipped + HEAD_ROWS))
+        separator = options.delimiter
+        if head and (hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0])):  # Excel's hint
+            separator, head[0] = separator or hint[1], "\n"
+        separator = separator or _guess_separator(head)
+        like_r = separator != "," or all(line.startswith('"') for line in head)
+        rows = _rows(chain(head, stream), separator, skipped + 1)
+        layout = find_layout((row for row in rows if row[1]), "line", options, expected, like_r)
+    table = layout.table(partial(_blocks, text, separator, layout))
     if separator == ";":
-        cells.decimal = None  # where semicolons separate, 1.234 is often over a thousand
-    return cells
+        table.decimal = None  # where semicolons separate, 1.234 is often over a thousand
+    return table
 
 
-def _split(lines: Iterable[str], separator: str, offset: int, strict: bool = True) -> Iterator[Row]:
+def _blocks(text: TextFile, separator: str, layout: Layout) -> Iterator[Cells]:
+    """pyarrow splits a block in which each line is a row. Others are sorted out line by line."""
+    body, line = Body(layout), layout.start
+    size = max(BLOCK_BYTES, _BYTES_PER_COLUMN * len(layout.names))
+    with text.open() as stream:
+        next(islice(stream, line - 1, line - 1), None)
+        while block := stream.read(size) + stream.readline():
+            block = block if block.endswith("\n") else block + "\n"
+            if not body.footnotes and (cells := _regular(block, separator, layout, line)):
+                yield cells
+                line += block.count("\n")
+                continue
+            # A quoted value may run on beyond the block.
+            end, rows = line + block.count("\n"), []
+            for place, row in _rows(chain(io.StringIO(block), stream), separator, line):
+                rows.append((place, row))
+                if (line := place + 1 + "".join(row).count("\n")) >= end:
+                    break
+            yield from in_blocks(body.data(rows), layout.names)
+    body.finish()
+
+
+def _regular(block: str, separator: str, layout: Layout, line: int) -> Cells | None:
     if separator == " ":
-        lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
-    elif separator != "\t":
-        lines = (line.rstrip(" \t\n") + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    start = offset + 1
+        block = "".join(map(_single_spaced, io.StringIO(block)))
+    last_line = block[block.rfind("\n", 0, -1) + 1 :]
+    has_padded_quote = (
+        separator != " " and '"' in block and f"{separator} " in block and ' "' in block
+    )
+    if has_padded_quote or last_line.count('"') % 2 or "\0" in block or "\x1a" in last_line:
+        return None
+    content = block.encode()
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(content),
+            arrow_csv.ReadOptions(
+                use_threads=False, block_size=len(content), column_names=layout.names
+            ),
+            arrow_csv.ParseOptions(delimiter=separator),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(layout.names, pa.string())
+            ),
+        )
+    except ValueError:
+        return None
+    ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
+    places = line + np.flatnonzero(np.diff(ends, prepend=-1) > 1)
+    repeats_header = layout.has_header and all(
+        pc.any(pc.equal(column, name)).as_py()
+        for column, name in zip(table.columns[1:], layout.first[1:], strict=True)
+    )
+    if len(places) != len(table) or repeats_header:
+        return None
+    return Cells(dict(zip(layout.names, table.columns, strict=True)), places)
+
+
+def _single_spaced(line: str) -> str:
+    return re.sub(r"[ \t]{2,}|\t", " ", line).strip(" \n").removeprefix("# ") + "\n"
+
+
+def _rows(lines: Iterable[str], separator: str, line: int, strict: bool = True) -> Iterator[Row]:
+    """Each row with its line, counting from `line`."""
+    # Spaces after a closing quote, DOS's end-of-file mark, and that of a second file's start.
+    stray = re.compile(rf'(?<=") +(?=[{re.escape(separator)}\n])|[\x1a\0]+$|^\ufeff|^ +$')
+    tidied = map(_single_spaced, lines) if separator == " " else (stray.sub("", x) for x in lines)
+    reader = csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=strict)
+    start = line
     try:
         for cells in reader:
+            if "\0" in "".join(cells):
+                raise InputError(
+                    f"line {start} holds a NUL byte, so the file is damaged or is not text, Excel "
+                    "or Parquet. Save the table as CSV."
+                )
             yield start, cells
-            start = offset + reader.line_num + 1
+            start = line + reader.line_num
     except csv.Error as error:
         raise InputError(
             f"line {start} has an unclosed or stray quote, or a very long value ({error}). "
@@ -114,12 +127,12 @@ def _split(lines: Iterable[str], separator: str, offset: int, strict: bool = Tru
 
 def _guess_separator(head: list[str]) -> str:
     """The one that cuts the most lines into the same number of fields."""
-    lines = [line[:_PROBE_BYTES] for line in head if line.strip()]
+    lines = [line[:_PROBE_CHARACTERS] for line in head if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
 
     def agreement(separator: str) -> float:
         try:
-            rows = [cells for _, cells in _split(lines, separator, 0, strict=False)]
+            rows = [cells for _, cells in _rows(lines, separator, 1, strict=False)]
         except InputError:
             return 0
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)

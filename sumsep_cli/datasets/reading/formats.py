@@ -1,133 +1,136 @@
-"""Opens a user's file, whose format is told from its content and not from its name."""
+"""Tells a file's format from its content, and has a library split Parquet, Excel and LIBSVM."""
 
-import gzip
 import io
 import re
-import zipfile
-import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 
-import arff
 import numpy as np
-import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from sumsep_cli.datasets.dataset import default_names
-from sumsep_cli.datasets.reading.cells import MAX_BYTES, TEXT, Cells, check_size, column_names
-from sumsep_cli.datasets.reading.delimited import decode, read_delimited
-from sumsep_cli.datasets.reading.layout import arrange
+from sumsep_cli.datasets.reading.arff import read_arff
+from sumsep_cli.datasets.reading.cells import (
+    Cells,
+    FileTable,
+    block_rows,
+    check_size,
+    column_names,
+    in_blocks,
+)
+from sumsep_cli.datasets.reading.delimited import read_delimited
+from sumsep_cli.datasets.reading.layout import Body, find_layout
+from sumsep_cli.datasets.reading.opening import BLOCK_BYTES, TextFile, decoded, first_bytes
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, unknown_name
 
-_ARFF = re.compile(rb"(?:\s|%[^\n]*\n)*+@relation\s", re.IGNORECASE)
-_LIBSVM = re.compile(rb"(?:\s|#[^\n]*\n|[-+.\d]+ *\n)*+[-+.\d]+[ \t]+(qid:\d+ )?\d+:[-+.\deE]+\s")
-_OTHER_FORMAT = re.compile(rb'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html)|%PDF', re.IGNORECASE)
+_ARFF = re.compile(r"(?:\s|%.*\n)*+@(relation|attribute)\s", re.IGNORECASE)
+_NUMBER = r"[-+.\d][-+.\deE]*"
+_LIBSVM = re.compile(
+    rf"(?:\s|#.*\n|{_NUMBER}[ \t]*(?:qid:\d+[ \t]*)?(?:#.*)?\n)*+"
+    rf"{_NUMBER}[ \t]+(?:qid:\d+[ \t]+)?\d+:{_NUMBER}(?:[ \t]+\d+:|[ \t]*[#\n])"
+)
+_OTHER_FORMAT = re.compile(r'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html)|%PDF', re.IGNORECASE)
 
 
-def read_cells(path: Path, options: ReadOptions, expected: Collection[str]) -> Cells:
+def read_table(path: Path, options: ReadOptions, expected: Collection[str]) -> FileTable:
     """`expected` holds column names that the caller knows, which help to find the header."""
-    content = _content(path)
-    if content.startswith(b"PAR1"):
-        return _read_parquet(content)
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _read_workbook(content, options, expected)
-    text, notes = decode(content, options.encoding)
-    if _OTHER_FORMAT.match(text):
+    if first_bytes(path).startswith(b"PAR1"):
+        return _read_parquet(path)
+    if first_bytes(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return _read_workbook(path, options, expected)
+    text = decoded(path, options.encoding)
+    with text.open() as stream:
+        start = stream.read(100_000) + "\n"
+    if _OTHER_FORMAT.match(start):
         raise InputError("it looks like JSON, XML, HTML or PDF. Save the table as CSV.")
-    if _ARFF.match(text):
-        cells = _read_arff(text)
-    elif _LIBSVM.match(text[:100_000] + b"\n") and not options.separator:
-        cells = _read_libsvm(text)
+    if _ARFF.match(start):
+        table = read_arff(text)
+    elif _LIBSVM.match(start) and not options.separator:
+        table = _read_libsvm(text)
     else:
-        cells = read_delimited(text, options, expected)
-    cells.notes[:0] = notes
-    return cells
+        table = read_delimited(text, options, expected)
+    if not options.encoding and not text.encoding.startswith("utf"):
+        table.notes.insert(0, f"not UTF-8, so read as {text.encoding} (--encoding changes that).")
+    return table
 
 
-def _check_bytes(size: int) -> None:
-    if size > MAX_BYTES:
-        raise InputError(
-            f"it holds more than {MAX_BYTES / 1e9:g} GB, the limit. Use a sample of it."
-        )
+def _read_parquet(path: Path) -> FileTable:
+    from pyarrow.parquet import ParquetFile, read_schema
 
-
-def _content(path: Path) -> bytes:
+    damaged = InputError("the Parquet file is damaged or cut short. Copy it again.")
     try:
-        _check_bytes(path.stat().st_size)
-        with path.open("rb") as stream:
-            return _read_within_limit(
-                gzip.open(stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
-            )
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise InputError("the gzip file is damaged or cut short. Copy it again.") from None
-    except OSError as error:
-        raise InputError(f"{error.strerror}. Give the path of a readable file.") from None
-
-
-def _read_within_limit(stream: io.BufferedIOBase) -> bytes:
-    buffer = io.BytesIO()
-    while chunk := stream.read(1 << 24):
-        buffer.write(chunk)
-        _check_bytes(buffer.tell())
-    return buffer.getvalue()
-
-
-def _read_parquet(content: bytes) -> Cells:
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        file = ParquetFile(pa.BufferReader(content))
-        check_size(file.metadata.num_rows, file.metadata.num_columns)
-        table = file.read()
+        schema = read_schema(path)
     except (pa.ArrowException, OSError):
-        raise InputError("the Parquet file is damaged or cut short. Copy it again.") from None
-    columns, categorical = {}, set()
-    for name, column in zip(column_names(table.column_names), table.columns, strict=True):
-        if name.startswith("__index_level_"):  # pandas' row index
-            continue
-        if pa.types.is_dictionary(column.type):
-            categorical.add(name)
-        columns[name] = _parquet_column(name, column)
-    frame = pd.DataFrame(columns)
-    return Cells(frame.set_axis(frame.index + 1), categorical=categorical)
+        raise damaged from None
+    fields = [field for field in schema if not field.name.startswith("__index_level_")]  # pandas'
+    names = column_names([field.name for field in fields])
+
+    def blocks() -> Iterator[Cells]:
+        row = 1
+        try:
+            with ParquetFile(path, buffer_size=1 << 16, pre_buffer=False) as file:
+                for batch in file.iter_batches(block_rows(len(names)), use_threads=False):
+                    columns = [pa.chunked_array([_parquet_column(batch[f.name])]) for f in fields]
+                    yield Cells(dict(zip(names, columns, strict=True)), row + np.arange(len(batch)))
+                    row += len(batch)
+        except (pa.ArrowException, OSError):
+            raise damaged from None
+
+    kinds = zip(names, fields, strict=True)
+    return FileTable(
+        names, blocks, declared={n for n, f in kinds if pa.types.is_dictionary(f.type)}
+    )
 
 
-def _parquet_column(name: str, column: pa.ChunkedArray) -> pd.Series:
+def _parquet_column(column: pa.Array) -> pa.Array:
+    """Floats, or the text that a CSV file would hold. A nested column is refused when used."""
     if pa.types.is_float64(column.type):
-        return pd.Series(column.to_numpy())
+        return column
+    if pa.types.is_duration(column.type):
+        return pa.array(column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))
     try:
-        text = pd.Series(column.cast(pa.large_string()), dtype=TEXT)
+        text = column.cast(pa.string())
     except pa.ArrowException:
-        raise InputError(
-            f"column {name!r} holds {column.type}, not numbers or text. Save the file without it."
-        ) from None
-    return text.str.capitalize() if pa.types.is_boolean(column.type) else text
+        return column
+    if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
+        return text.cast(pa.float64())
+    return pc.utf8_capitalize(text) if pa.types.is_boolean(column.type) else text
 
 
-def _read_workbook(content: bytes, options: ReadOptions, expected: Collection[str]) -> Cells:
+def _read_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -> FileTable:
     try:
-        if content.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                _check_bytes(sum(member.file_size for member in archive.infolist()))
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        name = _choose_sheet(workbook, options.sheet)
-        sheet = workbook.get_sheet_by_name(name)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+        sheet = workbook.get_sheet_by_name(_choose_sheet(workbook, options.sheet))
         last_row, last_column = sheet.end or (0, 0)
         check_size(last_row + 1, last_column + 1)
-        values = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile):
+        grid = [list(map(_sheet_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    except CalamineError:
         raise InputError(
-            "it is a damaged or protected workbook, or another kind of archive. Unpack it, or "
-            "save the table as CSV."
+            "it is a damaged or protected workbook, or another kind of document. Save the table "
+            "as CSV."
         ) from None
-    rows = (
-        (number, [_sheet_text(value) for value in row])
-        for number, row in enumerate(values, 1)
-        if number > (options.skip_rows or 0)
-    )
-    return arrange(rows, "row", options, expected)
+    merged = sheet.merged_cell_ranges or []
+    for (top, left), (bottom, _) in merged:
+        _fill(grid[top : bottom + 1], left, left)
+    rows = list(enumerate(grid, 1))
+    layout = find_layout(rows[options.skip_rows or 0 :], "row", options, expected)
+    for (top, left), (bottom, right) in merged:
+        # A title or a footnote across the table stays a single cell.
+        if layout.start <= top + 1 <= len(grid) and sum(map(bool, grid[top])) > 1:
+            _fill(grid[top : bottom + 1], left, right)
+    body = Body(layout)
+    blocks = list(in_blocks(body.data(rows[layout.start - 1 :]), layout.names))
+    body.finish()
+    return layout.table(lambda: iter(blocks))
+
+
+def _fill(rows: list[list[str]], left: int, right: int) -> None:
+    for row in rows:
+        for column in range(left, min(right + 1, len(row))):
+            row[column] = rows[0][left]
 
 
 def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> str:
@@ -153,43 +156,36 @@ def _sheet_text(value: object) -> str:
     return re.sub(r"^-?[1-9]\d{0,2}\.\d{3}$", r"\g<0>0", repr(value).removesuffix(".0"))
 
 
-def _read_arff(text: bytes) -> Cells:
-    source = text.decode()
-    check_size(source.count("\n"), len(re.findall(r"(?im)^\s*@attribute\s", source)))
-    # The library knows no dates; as text, they are left out like any other dates.
-    source = re.sub(r"(?im)^(\s*@attribute\s+(?:'.*?'|\S+)\s+)date\b.*$", r"\1string", source)
-    source = re.sub(r"(?im)^([ \t]*@\w+)\t", r"\1 ", source)
-    # It would also cut the fraction off a value in a column declared as integer.
-    source = re.sub(r"(?im)^(\s*@attribute\s.*\s)integer\s*?$", r"\1numeric", source)
-    try:
-        relation = arff.loads(source)
-    except (arff.ArffException, ValueError, IndexError) as error:
-        # The library's own message fails to print if the line holds a percent sign.
-        line = getattr(error, "line", -1)
-        raise InputError(
-            f"{f'line {line}' if line > 0 else 'it'} is not valid ARFF ({type(error).__name__}). "
-            "Check the values against the @attribute lines, or save the table as CSV."
-        ) from None
-    names = column_names([name for name, _ in relation["attributes"]])
-    kinds = dict(zip(names, (kind for _, kind in relation["attributes"]), strict=True))
-    frame = pd.DataFrame(relation["data"], range(1, len(relation["data"]) + 1), names)
-    frame = frame.astype({n: float if k in ("NUMERIC", "REAL") else TEXT for n, k in kinds.items()})
-    nominal = {name for name, kind in kinds.items() if isinstance(kind, list)}
-    return Cells(frame, "data row", target=names[-1], categorical=nominal)
+def _read_libsvm(text: TextFile) -> FileTable:
+    # Columns are named by the file's own indices, so files that count from 0 or 1 both work.
+    first, width = 1, 1
+    for X, _ in _sparse_blocks(text):
+        first, width = int(X.indices.min(initial=first)), max(width, X.shape[1])
+    check_size(1, width - first)
+    names = [*(f"x{index}" for index in range(first, width)), "label"]
+
+    def blocks() -> Iterator[Cells]:
+        row, size = 1, block_rows(width)
+        for X, labels in _sparse_blocks(text):
+            X.resize(len(labels), width)
+            for rows in (slice(start, start + size) for start in range(0, len(labels), size)):
+                dense = [*X[rows, first:].toarray(order="F").T, labels[rows]]
+                columns = {n: pa.chunked_array([c]) for n, c in zip(names, dense, strict=True)}
+                yield Cells(columns, row + np.arange(len(labels))[rows])
+            row += len(labels)
+
+    return FileTable(names, blocks, "data row", sparse=True, target="label")
 
 
-def _read_libsvm(text: bytes) -> Cells:
+def _sparse_blocks(text: TextFile) -> Iterator[tuple[Any, np.ndarray]]:
     from sklearn.datasets import load_svmlight_file
 
-    try:
-        X, labels = load_svmlight_file(io.BytesIO(text), zero_based=True)
-    except (ValueError, OverflowError) as error:
-        raise InputError(
-            f"not valid LIBSVM ({error}). A line is a label, then INDEX:VALUE in rising order."
-        ) from None
-    # Columns are named by the file's own indices, so files that count from 0 or 1 both work.
-    first = 0 if (X.indices == 0).any() else 1
-    check_size(X.shape[0], X.shape[1] - first)
-    names = ["x0", *default_names(X.shape[1] - 1)][first:]
-    frame = pd.DataFrame(X[:, first:].toarray(), np.arange(1, len(labels) + 1), names)
-    return Cells(frame.assign(label=labels), "data row", sparse=True, target="label")
+    with text.open() as stream:
+        while block := stream.read(BLOCK_BYTES) + stream.readline():
+            try:
+                yield load_svmlight_file(io.BytesIO(block.encode()), zero_based=True)
+            except (ValueError, OverflowError) as error:
+                raise InputError(
+                    f"not valid LIBSVM ({error}). A line is a label, then INDEX:VALUE in rising "
+                    "order."
+                ) from None

@@ -2,28 +2,33 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sumsep_cli.datasets.reading.cells import TEXT, Cells
-from sumsep_cli.errors import InputError
+from sumsep_cli.datasets.reading.cells import Cells
 
-MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "\\n"}
-# In a column of text these could be categories.
-MISSING_NUMBER = {"none", "nil", "-", "--", "–", "—", ".", "#div/0!", "#value!", "#num!", "#null!"}
-INFINITE = r"(?i)[+\-−]?(?:inf|infinity|∞)"
-SAMPLE_ROWS = 2000
-DECISIVE_VOTES = 200
+MISSING = {
+    *("", "?", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"),
+    *("#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
+}
+# In a column of text these could be categories. SAS and Stata have .a to .z.
+MISSING_NUMBER = {
+    *("none", "nil", "-", "--", "–", "—", "..", "nat", "0000-00-00", "0000-00-00 00:00:00"),
+    *(f".{letter}" for letter in "abcdefghijklmnopqrstuvwxyz_"),
+}
 
+_INFINITE = r"(?i:[+\-−]?(?:inf|infinity|∞))"
+_SAMPLE_ROWS = 2000
+_DECISIVE_VOTES = 200
 _GROUPING = {".": ",", ",": "."}
 _GROUP_MARKS = " '’\u00a0\u202f"
 _CURRENCY = "[$€£¥₹]"
 # What turns a cell into a bare numeral: no unit, and a plain minus in front.
 _REWRITES = (
-    (f"{_CURRENCY}[ \u00a0]?|[ \u00a0]?(?:{_CURRENCY}|%)$", ""),
+    (f"{_CURRENCY}[ \u00a0]?|[ \u00a0\u202f]?(?:{_CURRENCY}|%)$", ""),
     ("−", "-"),
     (r"^\(([0-9].*[.,][0-9]+|[0-9]+)\)$", r"-\1"),
     (r"^([0-9][0-9.,]*)-$", r"-\1"),
@@ -35,107 +40,93 @@ def _pattern(decimal: str, grouping: str) -> str:
     return rf"(?:[+-]?(?:{whole}(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+)(?:[eE][+-]?[0-9]+)?)"
 
 
-PATTERNS = {decimal: _pattern(decimal, grouping) for decimal, grouping in _GROUPING.items()}
-_EITHER = f"(?:{PATTERNS['.']}|{PATTERNS[',']})"
+_PATTERNS = {decimal: _pattern(decimal, grouping) for decimal, grouping in _GROUPING.items()}
+_ANY_NUMBER = "|".join([*_PATTERNS.values(), _INFINITE])
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING | MISSING_NUMBER
+    return (word := cell.strip().lower()) in MISSING or word in MISSING_NUMBER
 
 
 def is_number(cell: str) -> bool:
     cell = cell.strip()
-    if re.fullmatch(_EITHER, cell):
+    if re.fullmatch(_ANY_NUMBER, cell):
         return True
     for old, new in _REWRITES:
         cell = re.sub(old, new, cell)
-    return bool(re.fullmatch(_EITHER, cell) or re.fullmatch(INFINITE, cell))
+    return bool(re.fullmatch(_ANY_NUMBER, cell))
 
 
-def without_markers(column: pd.Series, markers: Iterable[str]) -> pd.Series:
-    """The column with every marker of a missing value made missing. -999 also marks -999.0."""
-    markers = [marker.strip().lower() for marker in markers]
-    codes = [float(marker) for marker in markers if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", marker)]
-    if column.dtype != TEXT:
-        return column.mask(column.isin(codes))
-    column = column.str.strip()
-    lowered = column.str.lower()
-    if codes:
-        lowered = lowered.mask(lowered.str.replace(r"[.,]0+$", "", regex=True).isin(markers))
-    return column.mask(lowered.isin(markers) | lowered.isna())
-
-
-def _bare(text: pd.Series) -> pd.Series:
+def _bare(text: pa.Array) -> pa.Array:
+    text = pc.utf8_trim_whitespace(text)
     for old, new in _REWRITES:
-        text = text.str.replace(old, new, regex=True)
+        text = pc.replace_substring_regex(text, old, new)
     return text
 
 
-def _matches(text: pd.Series, pattern: str) -> pd.Series:
-    return text.str.fullmatch(pattern).fillna(False).astype(bool)
+def _matches(text: pa.Array, pattern: str) -> np.ndarray:
+    return np.asarray(pc.match_substring_regex(text, f"^(?:{pattern})$").fill_null(False))
 
 
-def looks_numeric(text: pd.Series) -> pd.Series:
+def look_numeric(text: pa.Array) -> np.ndarray:
     """Which cells are numbers, with either decimal mark."""
-    return _matches(_bare(text), _EITHER) | _matches(text, INFINITE)
+    return _matches(_bare(text), _ANY_NUMBER)
 
 
-def _cast(text: pa.Array, like: pd.Series) -> pd.Series:
+def plain_numbers(text: pa.ChunkedArray, decimal: str, gaps: Iterable[str]) -> np.ndarray | None:
+    """The quick path: the numbers, if every cell is a bare numeral or one of `gaps`."""
+    if decimal == ",":
+        text = pc.replace_substring(pc.replace_substring(text, ".", " ."), ",", ".")
     # Arrow rounds correctly, so a number has the same bits in every file format.
-    values = pc.replace_substring(text, ",", ".").cast(pa.float64())
-    return pd.Series(values.to_numpy(zero_copy_only=False), index=like.index, name=like.name)
+    with suppress(pa.ArrowInvalid):
+        text[:50].cast(pa.float64())  # a failing cast is slow
+        return text.cast(pa.float64()).to_numpy()
+    with suppress(pa.ArrowInvalid):
+        text = pc.ascii_trim(text, " ") if decimal == "." else text
+        text = pc.if_else(pc.is_in(text, pa.array(gaps, pa.string())), None, text)
+        text[:50].cast(pa.float64())
+        return text.cast(pa.float64()).to_numpy()
+    return None
 
 
-def plain_numbers(column: pd.Series, decimal: str) -> pd.Series | None:
-    """The quick path: the numbers, if every cell is a bare numeral or empty."""
-    if column.dtype != TEXT:
-        return column
-    text = pa.array(column)
-    if pc.any(pc.match_substring(text, _GROUPING[decimal])).as_py():
-        return None
-    try:
-        return _cast(pc.if_else(pc.equal(text, ""), None, text), column)
-    except pa.ArrowInvalid:
-        return None
-
-
-def to_numbers(text: pd.Series, decimal: str) -> pd.Series:
+def to_numbers(text: pa.Array, decimal: str) -> np.ndarray:
     """The numbers, with NaN for each cell that is none. 12% is 0.12."""
     bare = _bare(text)
-    digits = bare.where(_matches(bare, PATTERNS[decimal]))
-    digits = digits.str.replace(f"[{_GROUPING[decimal]}{_GROUP_MARKS}]|^\\+", "", regex=True)
-    numbers = _cast(pa.array(digits), text)
-    numbers = numbers.mask(text.str.endswith("%").fillna(False).astype(bool), numbers / 100)
-    return numbers.mask(_matches(text, INFINITE), np.inf)
+    digits = pc.if_else(pa.array(_matches(bare, _PATTERNS[decimal])), bare, None)
+    digits = pc.replace_substring_regex(digits, f"[{_GROUPING[decimal]}{_GROUP_MARKS}]|^\\+", "")
+    numbers = np.asarray(pc.replace_substring(digits, ",", ".").cast(pa.float64()))
+    numbers = np.where(_matches(text, r".*%\s*"), numbers / 100, numbers)
+    return np.where(_matches(bare, _INFINITE), np.inf, numbers)
 
 
-def decimal_mark(cells: Cells, columns: Iterable[str]) -> str:
-    """The file's decimal mark, by a vote of the values that can be read in only one way."""
-    votes = {".": 0, ",": 0}
-    doubtful: dict[str, pd.Series] = {}
-    for name in columns:
-        if abs(votes["."] - votes[","]) >= DECISIVE_VOTES:
-            break
-        if cells.frame[name].dtype != TEXT:
-            continue
-        text = cells.frame[name].str.strip()
-        marked = text[text.str.contains("[.,]").fillna(False).astype(bool)].head(SAMPLE_ROWS)
-        if marked.empty:
-            continue
-        bare = _bare(marked)
-        point, comma = (_matches(bare, pattern) for pattern in PATTERNS.values())
-        votes["."] += (point & ~comma).sum()
-        votes[","] += (comma & ~point).sum()
-        for mark in ",.":
-            either = marked[point & comma & bare.str.contains(mark, regex=False).astype(bool)]
-            if len(either):
-                doubtful.setdefault(mark, either)
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    values = doubtful.get(",", None if cells.decimal else doubtful.get("."))
-    if values is None:
-        return "."
-    raise InputError(
-        f"{cells.unit} {values.index[0]}, column {values.name!r}: {values.iloc[0]!r} could be a "
-        "fraction or thousands. Name the decimal mark with --decimal . or --decimal ,"
-    )
+class DecimalVote:
+    """A file has one decimal mark, shown by the values that can be read in only one way."""
+
+    def __init__(self) -> None:
+        self.votes = {".": 0, ",": 0}
+        self.doubtful: dict[str, tuple[int, str, str]] = {}  # by mark: a place, column and value
+
+    @property
+    def winner(self) -> str | None:
+        return max(self.votes, key=self.votes.__getitem__) if any(self.votes.values()) else None
+
+    def count(self, cells: Cells, names: Iterable[str]) -> None:
+        for name in names:
+            if abs(self.votes["."] - self.votes[","]) >= _DECISIVE_VOTES:
+                return
+            column = cells.columns[name]
+            if column.type != pa.string():
+                continue
+            has_mark = pc.or_(pc.match_substring(column, "."), pc.match_substring(column, ","))
+            rows = np.flatnonzero(has_mark.fill_null(False))[:_SAMPLE_ROWS]
+            if not len(rows):
+                continue
+            marked = column[: rows[-1] + 1].take(rows).combine_chunks()
+            bare = _bare(marked)
+            point, comma = (_matches(bare, pattern) for pattern in _PATTERNS.values())
+            self.votes["."] += (point & ~comma).sum()
+            self.votes[","] += (comma & ~point).sum()
+            for mark in self.votes:
+                if (either := point & comma & np.asarray(pc.match_substring(bare, mark))).any():
+                    k = either.argmax()
+                    self.doubtful.setdefault(mark, (cells.places[rows[k]], name, marked[k].as_py()))

@@ -22,6 +22,8 @@ class ReadOptions:
     categorical: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     keep_case: bool = False
+    not_na: tuple[str, ...] = ()  # usual markers of a missing value that are categories here
+    day_first: bool | None = None  # the order in dates such as 03/04/2024
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):

@@ -1,10 +1,10 @@
 """What a saved model remembers of its training file, so that new files are read the same way."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
-from pydantic import TypeAdapter, ValidationError
+import pandas as pd
 
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.datasets.reading.options import ReadOptions
@@ -13,31 +13,46 @@ from sumsep_cli.errors import InputError
 
 @dataclass(frozen=True)
 class TrainingFile:
+    """A model file's `extra`. Every field has a default, since a model from Python has none."""
+
     target: str = "class"
     columns: tuple[str, ...] = ()  # all of them, used or not
     na: tuple[str, ...] = ()
     keep_case: bool = False
+    not_na: tuple[str, ...] = ()
+    decimal: Literal[".", ","] | None = None
+    day_first: dict[str, bool] = field(default_factory=dict)  # by column of dates
 
     @classmethod
-    def of(cls, dataset: Dataset, options: ReadOptions) -> Self:
-        columns = dataset.file_columns or (*dataset.rows().X.columns, dataset.target)
-        return cls(dataset.target, columns, options.na, options.keep_case)
+    def of(cls, dataset: Dataset) -> "TrainingFile":
+        if isinstance(dataset, FileDataset):
+            return dataset.reading
+        return cls(dataset.target, (*dataset.rows().X.columns, dataset.target))
 
     @classmethod
     def read(cls, saved: dict[str, Any], model_file: Path) -> Self:
+        from pydantic import TypeAdapter, ValidationError
+
         try:
             return TypeAdapter(cls).validate_python(saved)
         except ValidationError as error:
-            field = error.errors()[0]["loc"][0]
+            name = error.errors()[0]["loc"][0]
             raise InputError(
-                f"The model {model_file} is damaged: its {field!r} is not valid. Fit it again."
+                f"The model {model_file} is damaged: its {name!r} is not valid. Fit it again."
             ) from None
 
-    @property
-    def layouts(self) -> list[list[str]]:
-        """The orders of columns that a file with no header may have."""
-        return [list(self.columns), [name for name in self.columns if name != self.target]]
-
     def apply_to(self, options: ReadOptions) -> ReadOptions:
-        keep_case = self.keep_case or options.keep_case
-        return replace(options, na=self.na + options.na, keep_case=keep_case)
+        return replace(
+            options,
+            na=self.na + options.na,
+            not_na=self.not_na + options.not_na,
+            keep_case=self.keep_case or options.keep_case,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class FileDataset(Dataset):
+    """A data set from a user's file."""
+
+    reading: TrainingFile = field(default_factory=TrainingFile)
+    aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # columns set aside, as their text

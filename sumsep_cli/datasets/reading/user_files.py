@@ -1,148 +1,170 @@
-"""A user's file as a data set to learn from, or as rows for a model to predict."""
+"""A user's file as a data set to learn from."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from sumsep_cli.datasets.dataset import Dataset, Table
-from sumsep_cli.datasets.reading.cells import Cells
-from sumsep_cli.datasets.reading.formats import read_cells
+from sumsep_cli.columns.dates import looks_like_date
+from sumsep_cli.columns.messages import left_out
+from sumsep_cli.datasets.dataset import Table
+from sumsep_cli.datasets.reading import numerals
+from sumsep_cli.datasets.reading.cells import Cells, FileTable
+from sumsep_cli.datasets.reading.formats import read_table
+from sumsep_cli.datasets.reading.opening import check_bytes, file_name, opened
 from sumsep_cli.datasets.reading.options import ReadOptions
-from sumsep_cli.datasets.reading.values import ColumnReader, LeftOut, present
-from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.datasets.reading.training_file import FileDataset, TrainingFile
+from sumsep_cli.datasets.reading.values import ColumnReader, LeftOut, original_text
+from sumsep_cli.errors import InputError
+
+_TOTAL = re.compile(r"(?i)\b(totals?|totale|totaal|sums?|summe|somme|gesamt|overall|all)\b")
 
 
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+def open_file(
+    path: Path, target: str | None, options: ReadOptions, aside: Sequence[str] = ()
+) -> FileDataset:
+    """The labelled rows of a file. The columns `aside` are no features, and stay as text."""
+    with opened(path) as plain:
+        check_bytes(plain.stat().st_size)
+        table = read_table(plain, options, [target] if target else [])
+        target = _find_target(table, target)
+        categorical = table.declared.union(table.find_all(options.categorical))
+        aside = table.find_all(aside)
+        skipped = {target, *aside, *table.find_all(options.ignore)}
+        cells = table.whole()
+        blank = {name for name in table.unnamed if not _filled(cells, name).any()}
+        columns = tuple(name for name in table.names if name not in blank)
+        names = [name for name in columns if name not in skipped]
+        if not table.has_names:
+            table.notes.append(f"no header, so the columns are called x1 to x{len(columns)}.")
 
-
-def open_file(path: Path, target: str | None, options: ReadOptions) -> Dataset:
-    with _naming(path):
-        cells = read_cells(path, options, [target] if target else [])
-        target = _find_target(cells, target)
-        categorical = cells.categorical | cells.find_all(options.categorical)
-        ignored = cells.find_all(options.ignore)
-        names = [name for name in cells.frame.columns if name != target and name not in ignored]
-        _drop_unlabelled(cells, target, options)
-
-        reader = ColumnReader(cells, options, [name for name in names if name not in categorical])
-        y, classes = reader.labels(target, target in categorical)
-        features = {}
-        for name in names:
-            try:
-                features[name] = reader.feature(name, name in categorical)
-            except LeftOut as reason:
-                cells.notes.append(f"column {name!r} is left out: {reason}.")
+        reader, vote = ColumnReader(table, options), numerals.DecimalVote()
+        vote.count(cells, (n for n in names if n not in categorical and n not in table.unused))
+        reader.settle_decimal(vote)
+        cells = _labelled(_without_totals(cells, reader), target, reader)
+        y, classes = reader.labels(cells, target, target in categorical)
+        set_aside = text_frame(cells, aside)
+        features = _features(cells, names, categorical, reader)
+        notes = table.notes + reader.notes()
         if not features:
-            raise InputError(" ".join(["no column is left to learn from.", *cells.notes]))
-    table = Table(pd.DataFrame(features).reset_index(drop=True), y, classes)
-    return Dataset(
-        path.name,
-        path.name,
-        table.digest(),
-        table,
+            raise InputError(" ".join(["no column is left to learn from.", *notes]))
+    rows, name = Table(pd.DataFrame(features, copy=False), y, classes), file_name(path)
+    reading = TrainingFile(
+        target, columns, options.na, options.keep_case, options.not_na,
+        cast(Any, reader.decimal), reader.day_first,
+    )  # fmt: skip
+    return FileDataset(
+        name,
+        name,
+        rows.digest(),
+        rows,
         target=target,
-        file_columns=tuple(cells.frame.columns),
-        notes=[f"{path.name}: {note}" for note in cells.notes],
+        file_columns=columns,
+        notes=[f"{name}: {note}" for note in notes],
+        reading=reading,
+        aside=set_aside,
     )
 
 
-def _find_target(cells: Cells, target: str | None) -> str:
-    columns = cells.frame.columns
-    if len(columns) < 2:
+def text_frame(cells: Cells, names: Sequence[str]) -> pd.DataFrame:
+    """These columns as the file spells them, so that 00007 stays so."""
+    columns = {name: original_text(cells, name).fill_null("").to_pandas() for name in names}
+    return pd.DataFrame(columns, pd.RangeIndex(len(cells.places)))
+
+
+def totals_row(cells: Cells) -> tuple[int, str] | None:
+    """The last row that is not blank and its first cell's column, if that says Total."""
+    texts = [name for name, column in cells.columns.items() if column.type == pa.string()]
+    for row in reversed(range(len(cells.places))[-5:]):
+        for name in texts:
+            if word := (cells.columns[name][row].as_py() or "").strip():
+                return (row, name) if _TOTAL.search(word) else None
+    return None
+
+
+def _find_target(table: FileTable, target: str | None) -> str:
+    names = table.names
+    if len(names) < 2:
         raise InputError("found only one column. If there are more, give their --separator.")
-    if target := target or cells.target:
-        return cells.find(target)
-    shown = columns if len(columns) <= 12 else [*columns[:6], *columns[-6:]]
+    if target := target or table.target:
+        return table.find(target)
+    shown = names if len(names) <= 12 else [*names[:6], *names[-6:]]
     raise InputError(
         f"name the column that holds the class with --target. Among the columns are "
         f"{', '.join(map(repr, shown))}."
     )
 
 
-def _is_blank(frame: pd.DataFrame) -> pd.Series:
-    blank = pd.Series(True, frame.index)
-    for name in frame.columns:
-        column = frame.loc[blank, name]
-        blank[blank] = (column.isna() | column.astype(str).str.strip().eq("")).to_numpy(bool)
-        if not blank.any():
-            break
-    return blank
+def _filled(cells: Cells, name: str) -> np.ndarray:
+    column = cells.columns[name]
+    if column.type != pa.string():
+        return column.is_valid().to_numpy()
+    return pc.not_equal(pc.utf8_trim_whitespace(column), "").fill_null(False).to_numpy()
 
 
-def _drop_unlabelled(cells: Cells, target: str, options: ReadOptions) -> None:
-    unlabelled = present(cells, target, options).isna()
-    if unlabelled.all():
+def _without_totals(cells: Cells, reader: ColumnReader) -> Cells:
+    """A last row that says Total is data, unless each of its numbers is its column's sum."""
+    row, _ = totals_row(cells) or (0, "")
+    if row < 2:
+        return cells
+    totals = []
+    for column in (column for column in cells.columns.values() if column.type == pa.string()):
+        if numerals.is_number(column[row].as_py() or ""):
+            *above, total = numerals.to_numbers(column[: row + 1], reader.decimal or ".")
+            # The numbers above may each be rounded.
+            if not np.isclose(np.nansum(above), total, rtol=1e-3):
+                return cells
+            totals.append(total)
+    if not any(totals):
+        return cells
+    reader.table.notes.append(f"skipped {reader.table.unit} {cells.places[row]}: it holds totals.")
+    return cells.where(np.arange(len(cells.places)) != row)
+
+
+def _labelled(cells: Cells, target: str, reader: ColumnReader) -> Cells:
+    labels = reader.label_values(cells, target)
+    labelled = labels.present[labels.rows]
+    if labelled.all():
+        return cells
+    if not labelled.any():
         raise InputError(f"no row has a value in the target {target!r}. Choose another --target.")
-    blank = _is_blank(cells.frame[unlabelled])
-    if len(places := blank.index[~blank]):
-        cells.notes.append(
-            f"left out {len(places):,} of {len(unlabelled) - blank.sum():,} rows with no value in "
-            f"{target!r}, the first at {cells.unit} {places[0]}."
+    reader.note_markers(cells, labels)
+    rest = cells.where(~labelled)
+    places = rest.places[np.any([_filled(rest, name) for name in rest.columns], axis=0)]
+    if len(places):
+        reader.table.notes.append(
+            f"left out {len(places):,} of {labelled.sum() + len(places):,} rows with no value in "
+            f"{target!r}, the first at {reader.table.unit} {places[0]}."
         )
-    cells.frame = cells.frame[~unlabelled]
+    mask = pa.array(labelled)
+    for name, column in cells.columns.items():  # in place, or the text would be held twice
+        cells.columns[name] = column.filter(mask)
+    return cells._replace(places=cells.places[labelled])
 
 
-def read_features(
-    path: Path,
-    options: ReadOptions,
-    features: Mapping[str, Sequence[str] | None],
-    layouts: Sequence[Sequence[str]] = (),
-) -> tuple[pd.DataFrame, list[str]]:
-    """Every row of a file, read as a model needs it, and notes for the user.
-
-    `features` gives each column's categories, or None for numbers. A file with no header must be
-    as wide as `features` or one of the `layouts`, whose names it then takes.
-    """
-    with _naming(path):
-        cells = read_cells(path, options, features)
-        if not cells.has_names:
-            _name_by_position(cells, [list(features), *layouts])
-        found = {name: _find_feature(cells, name, features) for name in features}
-        numeric = [found[name] for name, categories in features.items() if categories is None]
-        reader = ColumnReader(cells, options, numeric)
-        columns = {
-            name: reader.numbers(found[name])
-            if categories is None
-            else reader.known_categories(found[name], categories)
-            for name, categories in features.items()
-        }
-    X = pd.DataFrame(columns)
-    if len(empty := X.index[X.isna().all(axis=1)]):
-        cells.notes.append(
-            f"{len(empty):,} of {len(X):,} rows have no values, the first at {cells.unit} "
-            f"{empty[0]}. They get a prediction too."
-        )
-    return X.reset_index(drop=True), [f"{path.name}: {note}" for note in cells.notes]
-
-
-def _name_by_position(cells: Cells, layouts: Sequence[Sequence[str]]) -> None:
-    width = cells.frame.shape[1]
-    for names in layouts:
-        if len(names) == width:
-            cells.frame.columns = list(names)
-            cells.notes[-1] = "no header, so the columns are taken in the order of training."
-            return
-    raise InputError(
-        f"it has {width} columns and no header, but the model has {len(layouts[0])} features. "
-        "Add a row of names, or give --header if there is one."
-    )
-
-
-def _find_feature(cells: Cells, name: str, features: Mapping[str, object]) -> str:
-    column = cells.match(name)
-    if column is not None and (column == name or column not in features):
-        return column
-    if cells.sparse and name[:1] == "x" and name[1:].isdecimal():
-        cells.frame = cells.frame.assign(**{name: np.zeros(len(cells.frame))})
-        return name
-    spare = [column for column in cells.frame.columns if column not in features]
-    nearest = str(unknown_name("column", name, spare)).removeprefix(f"Unknown column {name!r}.")
-    raise InputError(f"the model needs the column {name!r}, which is missing. Add it.{nearest}")
+def _features(
+    cells: Cells, names: list[str], categorical: set[str], reader: ColumnReader
+) -> dict[str, Any]:
+    for name in names:  # one column of dates may show the order of day and month for all
+        start = cells.columns[name][:10].to_pylist()
+        if any(isinstance(cell, str) and looks_like_date(cell) for cell in start):
+            reader.find_date_order(cells, name)
+    features, reasons = {}, {}
+    for name in names:
+        try:
+            if name in reader.table.unused:
+                raise LeftOut(reader.table.unused[name])
+            features[name] = reader.feature(cells, name, name in categorical)
+        except LeftOut as reason:
+            reasons[name] = str(reason)
+        del cells.columns[name]
+        if len(cells.places) > 100_000:  # the numbers take the place of the text
+            pa.default_memory_pool().release_unused()
+    if reasons:
+        reader.table.notes.append(left_out(reasons))
+    return features

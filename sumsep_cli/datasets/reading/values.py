@@ -1,17 +1,24 @@
-"""Reads one column of a user's table as numbers, categories or class labels."""
+"""Reads one column of a user's table as numbers, dates, categories or class labels."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from sumsep_cli.columns import dates, ids
+from sumsep_cli.columns.categories import category_text, folded, tidy
+from sumsep_cli.columns.messages import listed
 from sumsep_cli.datasets.reading import numerals
-from sumsep_cli.datasets.reading.cells import TEXT, Cells, folded, tidy
+from sumsep_cli.datasets.reading.cells import Cells, FileTable
+from sumsep_cli.datasets.reading.numerals import MISSING, MISSING_NUMBER, DecimalVote
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
+from sumsep_cli.formulas import unescape_formula
 
 MAX_CATEGORIES = 1000
 MAX_CLASSES = 100
@@ -19,136 +26,238 @@ MAX_CLASSES = 100
 MAX_FRACTIONAL_CLASSES = 5
 MAX_NUMBERED_CLASSES = 30
 
-_DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2})(?:[ T].*)?"
-_ID_NAME = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#|column 1|unnamed: 0)|.*[a-z]I[dD]")
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0{1,2})?|[+-]?\d\.\d*[eE]\+\d\d?|\d+\.0*")
+_REMEDY = (
+    "Correct it, or give --na VALUE if it means missing (or --categorical COLUMN when fitting or "
+    "running)."
+)
 
 
 class LeftOut(Exception):
     """The column is of no use as a feature; the message says why."""
 
 
+class Distinct(NamedTuple):
+    """A column as its different values, each of which is then interpreted only once."""
+
+    name: str
+    text: pa.Array  # null where the value means missing
+    rows: np.ndarray  # each row's place in `text`
+
+    @property
+    def present(self) -> np.ndarray:
+        return np.asarray(self.text.is_valid())
+
+    @property
+    def counts(self) -> np.ndarray:
+        """The rows that have each value, and 0 for a missing one."""
+        return np.bincount(self.rows, minlength=len(self.text)) * self.present
+
+    def without(self, markers: Collection[str], spared: Collection[str] = ()) -> "Distinct":
+        """With these markers, in any letter case, as missing. -999 also marks -999.0."""
+        words = pc.replace_substring_regex(pc.utf8_lower(self.text), r"(\d)[.,]0+$", r"\1")
+        marks = [re.sub(r"(\d)[.,]0+$", r"\1", marker.strip().lower()) for marker in markers]
+        gone = pc.and_not(
+            pc.is_in(words, pa.array(marks, pa.string())),
+            pc.is_in(self.text, pa.array([text.strip() for text in spared], pa.string())),
+        )
+        return self._replace(text=pc.if_else(gone, None, self.text))
+
+
+def original_text(cells: Cells, name: str) -> pa.ChunkedArray:
+    """The column as the file spells it."""
+    column = cells.columns[name]
+    if column.type == pa.float64():
+        text = [None if np.isnan(x) else category_text(x) for x in column.to_numpy().tolist()]
+        return pa.chunked_array([text], pa.string())
+    if column.type != pa.string():
+        raise InputError(
+            f"column {name!r} holds {column.type}, not numbers or text. Leave it out with --ignore."
+        )
+    return column
+
+
 class ColumnReader:
-    """Interprets columns of one table. Those named in `numeric` vote on the decimal mark."""
+    """Interprets the columns of one table, and gathers what the user should know of that."""
 
-    def __init__(self, cells: Cells, options: ReadOptions, numeric: Sequence[str]) -> None:
-        self.cells = cells
-        self.options = options
-        self.decimal = options.decimal or numerals.decimal_mark(cells, numeric)
+    def __init__(self, table: FileTable, options: ReadOptions) -> None:
+        self.table, self.options = table, options
+        self.decimal = options.decimal  # None as long as nothing depends on it
+        self.day_first: dict[str, bool] = {}  # by column
+        self._markers = MISSING - {word.strip().lower() for word in options.not_na}
+        self._as_missing: dict[str, str] = {}  # by column, a marker that could be a category
+        self._merged: dict[str, str] = {}  # by column, an example of merged spellings
 
-    def feature(self, name: str, categorical: bool) -> pd.Series:
-        """Numbers or categories, whichever the column holds."""
-        numbers = None if categorical else self._plain_numbers(name)
-        column = present(self.cells, name, self.options) if numbers is None else numbers
-        if not categorical and numbers is None and _holds_numbers(column):
-            numbers = column = self.numbers(name)
-        if column.isna().all():
-            raise LeftOut("it is empty")
-        if numbers is not None:
-            if _ID_NAME.fullmatch(name) and numbers.is_unique and (numbers % 1 == 0).all():
-                raise LeftOut("it numbers the rows (an id)")
-            return numbers
-        text = _as_text(column).dropna()
-        distinct = text.nunique()
-        if not categorical and text.str.fullmatch(_DATE).all():
-            raise LeftOut("it holds dates; turn them into numbers to use them")
-        if not categorical and distinct > max(0.8 * len(text), 5):
-            raise LeftOut(
-                f"it is text that is new in nearly every row, like an id: {text.iloc[0][:30]!r}"
-            )
-        if distinct > MAX_CATEGORIES:
-            raise LeftOut(f"it has {distinct:,} categories, and the limit is {MAX_CATEGORIES:,}")
-        return self._categories(column)
-
-    def _plain_numbers(self, name: str) -> pd.Series | None:
-        column = (
-            present(self.cells, name, self.options) if self.options.na else self.cells.frame[name]
-        )
-        numbers = numerals.plain_numbers(column, self.decimal)
-        return None if numbers is None or np.isinf(numbers).any() else numbers + 0.0
-
-    def numbers(self, name: str) -> pd.Series:
-        if (numbers := self._plain_numbers(name)) is not None:
-            return numbers
-        column = numerals.without_markers(
-            present(self.cells, name, self.options), numerals.MISSING_NUMBER
-        )
-        numbers = numerals.plain_numbers(column, self.decimal)
-        if numbers is None:
-            numbers = numerals.to_numbers(column, self.decimal)
-        self._refuse(
-            column[column.notna() & numbers.isna()],
-            f"is not a number with the decimal mark {self.decimal!r}. Correct it, or give --na "
-            "VALUE if it means missing (or --categorical COLUMN when fitting or running).",
-        )
-        self._refuse(column[np.isinf(numbers)], "is infinite. Correct it, or leave the cell empty.")
-        return numbers + 0.0  # no negative zero
-
-    def _refuse(self, faulty: pd.Series, problem: str) -> None:
-        if len(faulty):
-            raise InputError(
-                f"{self.cells.unit} {faulty.index[0]}, column {faulty.name!r}: "
-                f"{str(faulty.iloc[0])[:40]!r} {problem}"
-            )
-
-    def _categories(self, column: pd.Series) -> pd.Series:
-        """Spellings that differ by spaces or case become the commonest of them."""
-        text = _as_text(column)
-        spellings = defaultdict(list)
-        counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-        for spelling in counts.index:
-            spellings[tidy(spelling) if self.options.keep_case else folded(spelling)].append(
-                spelling
-            )
-        merged = {spelling: tidy(same[0]) for same in spellings.values() for spelling in same}
-        for spelling, category in merged.items():
-            if tidy(spelling) != category:
-                self.cells.notes.append(
-                    f"column {column.name!r}: letter case is ignored, so {spelling!r} is "
-                    f"{category!r} (--keep-case tells them apart)."
+    def settle_decimal(self, vote: DecimalVote, usual: str | None = None) -> None:
+        """By the flag, the vote, the `usual` mark or the format's, in that order."""
+        self.decimal = self.decimal or vote.winner or usual
+        if self.decimal is None and vote.doubtful:
+            if "," in vote.doubtful or self.table.decimal is None:
+                raise self._error(
+                    *vote.doubtful.get(",") or vote.doubtful["."],
+                    "could be a fraction or thousands. Name the decimal mark with --decimal . or "
+                    "--decimal ,",
                 )
-                break
-        categories = sorted(set(merged.values()), key=lambda name: (name.casefold(), name))
-        return text.map(merged).astype(object).astype(pd.CategoricalDtype(categories))
+            self.decimal = self.table.decimal
 
-    def known_categories(self, name: str, known: Sequence[str]) -> pd.Series:
-        """The column in a model's spellings. Values that the model has not seen are kept."""
-        text = _as_text(present(self.cells, name, self.options))
-        exact = set(known)
-        loose = defaultdict(list)
-        for category in known:
-            loose[_loose_key(category)].append(category)
+    def distinct(self, cells: Cells, name: str, known: Sequence[str] | None = None) -> Distinct:
+        """A category that the file declares, or that is `known` to a model, is never missing."""
+        text = pc.utf8_trim_whitespace(original_text(cells, name).fill_null(""))
+        encoded = text.cast(pa.large_string()).dictionary_encode().combine_chunks()
+        values = Distinct(name, encoded.dictionary.cast(pa.string()), np.asarray(encoded.indices))
+        usual = {""} if name in self.table.declared and known is None else self._markers
+        values = values.without(usual, known or ())
+        return values.without(self.options.na) if self.options.na else values
 
-        def spelling(value: str) -> str:
-            similar = [] if self.options.keep_case else loose.get(_loose_key(value), [])
-            return similar[0] if tidy(value) not in exact and len(similar) == 1 else tidy(value)
+    def feature(self, cells: Cells, name: str, categorical: bool) -> Any:
+        """Numbers, dates or categories, whichever the column holds."""
+        numbers = None if categorical else self._plain_numbers(cells, name)
+        if numbers is None:
+            values = self.distinct(cells, name)
+            if not values.present.any():
+                raise LeftOut("it is empty")
+            if categorical:
+                return self._categories(cells, values)
+            if self.holds_dates(values):
+                return self.dates(cells, values)
+            if not _holds_numbers(values.without(MISSING_NUMBER)):
+                return self._free_text(cells, values)
+            numbers = self._spelled_numbers(cells, values)
+        if np.isnan(numbers).all():
+            raise LeftOut("it is empty")
+        if ids.numbers_the_rows(name, numbers):
+            raise LeftOut(ids.ROW_NUMBER)
+        return numbers
 
-        spellings = {value: spelling(value) for value in text.dropna().unique()}
-        return text.map(spellings).astype(object).astype("category")
+    def numbers(self, cells: Cells, name: str) -> np.ndarray:
+        numbers = self._plain_numbers(cells, name)
+        return (
+            self._spelled_numbers(cells, self.distinct(cells, name)) if numbers is None else numbers
+        )
 
-    def labels(self, name: str, categorical: bool) -> tuple[np.ndarray, tuple[Any, ...]]:
+    def _plain_numbers(self, cells: Cells, name: str) -> np.ndarray | None:
+        column, numbers = cells.columns[name], None
+        if column.type == pa.float64():
+            numbers = column.to_numpy()
+        elif column.type == pa.string():
+            gaps = ["", *(word for word in ("NA", "?") if word.lower() in self._markers)]
+            numbers = numerals.plain_numbers(column, self.decimal or ".", gaps)
+        if numbers is None or np.isinf(numbers).any():
+            return None
+        numbers = numbers + 0.0  # no negative zero
+        if self.options.na:
+            codes = numerals.to_numbers(pa.array(self.options.na), self.decimal or ".")
+            numbers[np.isin(numbers, codes)] = np.nan
+        return numbers
+
+    def _spelled_numbers(self, cells: Cells, values: Distinct) -> np.ndarray:
+        is_typed = cells.columns[values.name].type == pa.float64()
+        values, decimal = values.without(MISSING | MISSING_NUMBER), self.decimal or "."
+        numbers = numerals.to_numbers(values.text, "." if is_typed else decimal)
+        faulty = values.present & np.isnan(numbers)
+        problem = f"is not a number with the decimal mark {decimal!r}. {_REMEDY}"
+        self.refuse(cells, values, faulty, problem)
+        problem = "is infinite. Correct it, or leave the cell empty."
+        self.refuse(cells, values, np.isinf(numbers), problem)
+        return numbers[values.rows] + 0.0
+
+    def holds_dates(self, values: Distinct) -> bool:
+        """True also if a few other values have strayed among the dates, to be refused."""
+        first = values.without(MISSING_NUMBER)
+        sample = first.text.take(first.rows[first.present[first.rows]][:1000])
+        if not any(map(dates.looks_like_date, sample[:10].to_pylist())):
+            return False
+        return np.isnan(dates.read_dates(sample).seconds).mean() <= 0.2
+
+    def dates(self, cells: Cells, values: Distinct) -> np.ndarray:
+        values = values.without(MISSING | MISSING_NUMBER)
+        order = self.options.day_first
+        order = self.day_first.get(values.name) if order is None else order
+        found = dates.read_dates(values.text, order, insist=order is not None)
+        if found.unclear is not None and len(orders := set(self.day_first.values())) == 1:
+            found = dates.read_dates(values.text, orders.pop())  # as the file's other dates
+        problem = "could have the day or the month first. Give --day-first or --month-first."
+        self.refuse(cells, values, np.arange(len(values.text)) == found.unclear, problem)
+        written = {None: "", True: " with the day first", False: " with the month first"}
+        problem = f"is not a date{written[found.day_first]}. {_REMEDY}"
+        self.refuse(cells, values, values.present & np.isnan(found.seconds), problem)
+        if found.day_first is not None:
+            self.day_first[values.name] = found.day_first
+        return dates.to_datetimes(found.seconds)[values.rows]
+
+    def find_date_order(self, cells: Cells, name: str) -> None:
+        """Note the order of day and month, if these rows show it."""
+        if cells.columns[name].type == pa.string() and name not in self.day_first:
+            order = dates.read_dates(cells.columns[name].unique()).day_first
+            self.day_first |= {} if order is None else {name: order}
+
+    def _free_text(self, cells: Cells, values: Distinct) -> pd.Categorical:
+        n_distinct = int(values.present.sum())
+        if ids.is_text_id(n_distinct, int(values.counts.sum())):
+            raise LeftOut(ids.TEXT_ID)
+        if n_distinct > MAX_CATEGORIES:
+            raise LeftOut(f"over {MAX_CATEGORIES:,} categories are used only with --categorical")
+        return self._categories(cells, values)
+
+    def _categories(self, cells: Cells, values: Distinct) -> pd.Categorical:
+        """Spellings that differ by spaces or case become the commonest of them."""
+        name, texts, counts = values.name, values.text.to_pylist(), values.counts
+        key = tidy if self.options.keep_case or name in self.table.declared else folded
+        groups = defaultdict(list)
+        for text, count in zip(texts, counts.tolist(), strict=True):
+            if count:
+                groups[key(unescape_formula(text))].append((-count, text))
+        merged = {}
+        for spellings in groups.values():
+            category = tidy(unescape_formula(min(spellings)[1]))
+            for _, text in spellings:
+                merged[text] = category
+                if tidy(unescape_formula(text)) != category:
+                    self._merged.setdefault(name, f"{text!r} is {category!r}")
+        self.note_markers(cells, values)
+        categories = sorted(set(merged.values()), key=lambda text: (text.casefold(), text))
+        places = {category: place for place, category in enumerate(categories)}
+        codes = np.array([places.get(merged.get(text), -1) for text in texts])
+        return pd.Categorical.from_codes(codes[values.rows], categories)
+
+    def note_markers(self, cells: Cells, values: Distinct) -> None:
+        """Remember a word that was taken for a missing value, in case it is a category."""
+        gaps = ~values.present[values.rows]
+        if gaps.any() and cells.columns[values.name].type == pa.string():
+            for word in cells.columns[values.name].filter(gaps).unique().drop_null().to_pylist():
+                if word.strip().lower() in self._markers - {"", *map(folded, self.options.na)}:
+                    self._as_missing.setdefault(values.name, word.strip())
+
+    def label_values(self, cells: Cells, name: str, known: Sequence[str] | None = None) -> Distinct:
+        """Among labels that are numbers, a dash or the like is missing too."""
+        values = self.distinct(cells, name, known)
+        numbers = values.without(MISSING_NUMBER, known or ())
+        are_numbers = numerals.look_numeric(numbers.text.drop_null())
+        is_numeric = len(are_numbers) > 1 and are_numbers.all()
+        return numbers if is_numeric and name not in self.table.declared else values
+
+    def labels(self, cells: Cells, name: str, categorical: bool) -> tuple[np.ndarray, tuple]:
         """Each row's class, as an index into the classes. Whole numbers stay numbers."""
-        column = self._categories(present(self.cells, name, self.options))
-        spellings = column.cat.categories.tolist()
-        codes = column.cat.codes.to_numpy().astype(np.int64)
-        classes = spellings
-        if all(map(numerals.is_number, spellings)):
-            whole = [_whole_number(spelling) for spelling in spellings]
-            limit = MAX_FRACTIONAL_CLASSES if None in whole else MAX_NUMBERED_CLASSES
-            is_padded = all(spelling.isdecimal() for spelling in spellings)
-            if len(spellings) > (MAX_NUMBERED_CLASSES if is_padded else limit) and not categorical:
+        values = self.distinct(cells, name)
+        column = self._categories(cells, values)
+        classes, codes = column.categories.tolist(), column.codes.astype(np.int64)
+        is_number = numerals.look_numeric(values.text)
+        if is_number[values.present].all():
+            whole = [_whole_number(spelling) for spelling in classes]
+            is_count = None not in whole or all(spelling.isdecimal() for spelling in classes)
+            limit = MAX_NUMBERED_CLASSES if is_count else MAX_FRACTIONAL_CLASSES
+            if len(classes) > limit and not categorical:
                 raise InputError(
-                    f"the target {name!r} has {len(spellings):,} different numbers, so it is "
+                    f"the target {name!r} has {len(classes):,} different numbers, so it is "
                     "continuous and not a class. Choose another --target or group its values; "
                     "if they are classes, name it in --categorical."
                 )
             if None not in whole:
                 numbers, merged = np.unique(np.array(whole), return_inverse=True)
                 codes, classes = merged[codes], numbers.tolist()
-        elif sum(map(numerals.is_number, spellings)) > 1:
-            is_word = ~numerals.looks_numeric(column.astype(TEXT))
-            if is_word.sum() == 1:
-                self._refuse(column[is_word], "is the only label that is not a number. Correct it.")
+        elif is_number.sum() > 1 and values.counts[~is_number].sum() == 1:
+            problem = "is the only label that is not a number. Correct it."
+            self.refuse(cells, values, values.present & ~is_number, problem)
         if len(classes) < 2:
             raise InputError(
                 f"the target {name!r} has only one class, {classes[0]!r}. At least two are needed."
@@ -160,27 +269,38 @@ class ColumnReader:
             )
         return codes, tuple(classes)
 
+    def notes(self) -> list[str]:
+        """One note for each kind of decision, however many columns it concerns."""
+        notes = []
+        if self._merged:
+            notes.append(
+                f"letter case is ignored in {listed([*map(repr, self._merged)])}, so "
+                f"{next(iter(self._merged.values()))} (--keep-case tells them apart)."
+            )
+        if words := list(dict.fromkeys(self._as_missing.values())):
+            notes.append(
+                f"{' or '.join(map(repr, words))} is read as missing in "
+                f"{listed([*map(repr, self._as_missing)])} (--not-na {words[0]!r} keeps it)."
+            )
+        return notes
 
-def present(cells: Cells, name: str, options: ReadOptions) -> pd.Series:
-    """The column with its missing values made missing."""
-    return numerals.without_markers(cells.frame[name], [*numerals.MISSING, *options.na])
+    def refuse(self, cells: Cells, values: Distinct, faulty: np.ndarray, problem: str) -> None:
+        """Raise an error for the first row that has a `faulty` value, if any."""
+        if faulty.any():
+            row = faulty[values.rows].argmax()
+            text = values.text[values.rows[row]].as_py()
+            raise self._error(cells.places[row], values.name, text, problem)
+
+    def _error(self, place: int, name: str, text: str, problem: str) -> InputError:
+        return InputError(f"{self.table.unit} {place}, column {name!r}: {text[:40]!r} {problem}")
 
 
-def _holds_numbers(column: pd.Series) -> bool:
+def _holds_numbers(values: Distinct) -> bool:
     """True also if a few words have strayed among the numbers, so that they are refused."""
-    if numerals.plain_numbers(column, ".") is not None:
-        return True
-    text = numerals.without_markers(column, numerals.MISSING_NUMBER).dropna()
-    is_numeric = numerals.looks_numeric(text)
-    numbers, words = text[is_numeric], text[~is_numeric]
-    few_words = len(words) < min(len(numbers), max(3, len(text) / 10))
-    return few_words or (numbers.nunique() > 10 and words.nunique() <= 5)
-
-
-def _as_text(column: pd.Series) -> pd.Series:
-    if column.dtype == TEXT:
-        return column
-    return column.map(lambda x: repr(x).removesuffix(".0"), na_action="ignore").astype(TEXT)
+    is_number, counts = numerals.look_numeric(values.text), values.counts
+    numbers, words = counts[is_number], counts[~is_number & values.present]
+    few_words = words.sum() < min(numbers.sum(), max(3, counts.sum() / 10))
+    return few_words or (len(numbers) > 10 and len(words) <= 5)
 
 
 def _whole_number(text: str) -> int | None:
@@ -188,9 +308,3 @@ def _whole_number(text: str) -> int | None:
         return None
     number = float(text.replace(",", "."))
     return int(number) if number.is_integer() and abs(number) < 1e15 else None
-
-
-def _loose_key(category: str) -> str:
-    """Equal for 01, 1 and 1.0, which spreadsheets turn into each other, and whatever the case."""
-    whole = re.fullmatch(r"0*(\d+)([.,]0*)?", category.strip())
-    return whole[1] if whole else folded(category)

@@ -14,9 +14,10 @@ from sumsep_cli.errors import InputError
 from sumsep_cli.models.inputs.columns import array_names, input_columns, learn_columns, read_columns
 from sumsep_cli.models.inputs.frames import column_labels, column_names, is_frame
 from sumsep_cli.models.inputs.weights import row_weights
+from sumsep_cli.models.old_pickles import DefaultsOnUnpickling
 
 
-class TableClassifier(ClassifierMixin, BaseEstimator):
+class TableClassifier(DefaultsOnUnpickling, ClassifierMixin, BaseEstimator):
     """A classifier of tables with numbers, categories and gaps.
 
     A subclass has a `class_weight` parameter, and defines `fit` and `decision_function`.

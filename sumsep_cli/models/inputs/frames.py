@@ -15,7 +15,7 @@ from narwhals.dependencies import is_into_dataframe
 
 from sumsep_cli.columns import dates, ids
 from sumsep_cli.columns.categories import UNSEEN, category_text, match_categories
-from sumsep_cli.columns.messages import left_out, listed
+from sumsep_cli.columns.messages import left_out, listed, unseen_categories
 from sumsep_cli.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,8 +80,7 @@ def learn(frame: pd.DataFrame, names: list[str]) -> tuple[np.ndarray, dict[int, 
         if fact:
             facts[i] = fact
     if reasons:
-        message = left_out(reasons)
-        _warn(message[0].upper() + message[1:])
+        _warn(left_out(reasons))
     return matrix, facts
 
 
@@ -126,19 +125,14 @@ def _read_needed(frame: pd.DataFrame, inputs: Sequence["Column"], needed: list[i
         column = inputs[i]
         if column.categories is not None:
             matrix[:, i] = _codes(*_factorized(values, column.name), column.categories)
-            if count := np.count_nonzero(matrix[:, i] == UNSEEN):
+            if count := int((matrix[:, i] == UNSEEN).sum()):
                 unseen[column.name] = count
         elif column.date_part:
             matrix[:, i] = _seconds(values, column)
         else:
             matrix[:, i] = _numbers(values, column.name)
-    if len(unseen) == 1:
-        [(name, count)] = unseen.items()
-        subject = f"Column {name!r}: {count} rows hold"
-    else:
-        subject = f"Columns {listed([f'{name!r} ({n} rows)' for name, n in unseen.items()])} hold"
     if unseen:
-        _warn(f"{subject} a category that training did not show; it counts as neutral.")
+        _warn(unseen_categories(unseen))
     return matrix
 
 
@@ -188,7 +182,7 @@ def _learn_column(values: pd.Series, name: str) -> tuple[Any, dict[str, Any]]:
             seconds = np.append(found.seconds, np.nan)[rows]
             return seconds, {"date_part": "time", "day_first": found.day_first}
     distinct = set(texts)
-    if ids.is_text_id(len(distinct), np.count_nonzero(rows >= 0), declared):
+    if ids.is_text_id(len(distinct), int((rows >= 0).sum()), declared):
         return 0.0, _ID
     categories = tuple(sorted(distinct))
     return _codes(rows, texts, categories), {"categories": categories}
@@ -265,4 +259,4 @@ def _refuse_repeated(names: list[str], wanted: list[str]) -> None:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, ColumnWarning, stacklevel=2)
+    warnings.warn(message[0].upper() + message[1:], ColumnWarning, stacklevel=2)

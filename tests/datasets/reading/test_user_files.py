@@ -1,9 +1,12 @@
 """One table, saved in the ways that people save tables, must always read the same."""
 
+import bz2
 import gzip
 import io
+import lzma
 import re
 import unicodedata
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -12,9 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.datasets.reading import cells, formats
+from sumsep_cli.datasets.reading import cells, opening
+from sumsep_cli.datasets.reading.new_rows import Feature, Wanted, read_rows
 from sumsep_cli.datasets.reading.options import ReadOptions
-from sumsep_cli.datasets.reading.user_files import read_features
+from sumsep_cli.datasets.reading.training_file import TrainingFile
 from sumsep_cli.errors import InputError
 
 FRAME = pd.DataFrame(
@@ -42,25 +46,22 @@ def saved(method, frame=FRAME, **options):
     return buffer.getvalue()
 
 
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
 def with_income(spell):
     return FRAME.assign(income=FRAME.income.map(spell, na_action="ignore")).to_csv(index=False)
 
 
-@pytest.fixture
-def write(tmp_path):
-    def write(content):
-        path = tmp_path / "table.dat"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write
-
-
-@pytest.fixture
-def read(write):
-    return lambda content, target="outcome", **options: open_dataset(
-        write(content), target, ReadOptions(**options)
-    )
+def read_features(path, names):
+    training = TrainingFile("outcome", (*names, "outcome"))
+    wanted = Wanted([Feature(name) for name in names], training)
+    return pd.concat(rows.X for rows in read_rows(path, ReadOptions(), wanted, print))
 
 
 def assert_is_the_table(dataset):
@@ -108,10 +109,18 @@ ORDINARY = {
     "pandas index": FRAME.to_csv(),
     "R row names": HEADER + "".join(f'"{i}",{row}' for i, row in enumerate(ROWS, 1)),
     "numeric id": FRAME.assign(patient_id=range(500, 516)).to_csv(index=False),
-    "dates": FRAME.assign(seen=["2024-01-05", "2024-02-11"] * 8).to_csv(index=False),
     "letter case": CLEAN.replace(",yes", ", YES", 2).replace("Paris", "paris", 1),
     **{f"missing as {m}": CLEAN.replace(",,", f",{m},") for m in ["NA", "?", "null", "#N/A", "-"]},
     "gzip": gzip.compress(CLEAN.encode()),
+    "bzip2": bz2.compress(CLEAN.encode()),
+    "xz": lzma.compress(CLEAN.encode()),
+    "zip": zipped({"d/": "", "d/t.csv": CLEAN, "__MACOSX/._t.csv": "x", "README.txt": "x"}),
+    "zipped Excel": zipped({"t.xlsx": saved("to_excel", index=False)}),
+    "R row names of a subset": HEADER.replace(",", " ")
+    + FRAME.set_axis(range(90, 10, -5)).to_csv(sep=" ", header=False, na_rep="NA"),
+    "totals with a class": CLEAN + f"Total,{FRAME.income.sum():.1f},,all\n",
+    "padded quotes": FRAME.to_csv(index=False, quoting=1).replace(",", " , "),
+    "end-of-file mark": CLEAN + "\x1a",
     "Excel": saved("to_excel", index=False),
     "Excel with margins": saved("to_excel", index=False, startrow=2, startcol=1),
     "Parquet": saved("to_parquet"),
@@ -226,6 +235,11 @@ REFUSED = {
     "NUL": bytes(range(256)),
     "JSON": FRAME.to_json(orient="records"),
     "gzip file is damaged": ORDINARY["gzip"][:-9],
+    "lzma file is damaged": ORDINARY["xz"][:-9],
+    "bz2 file is damaged": ORDINARY["bzip2"][:-9],
+    "holds 2 files": zipped({"a.csv": CLEAN, "b.csv": CLEAN}),
+    "line 3 holds a NUL": CLEAN.replace("New York", "New\0York", 1),
+    "line 18, column 'age': 'Total'": CLEAN + "Total,5,Paris,no\n",
     "Parquet file is damaged": ORDINARY["Parquet"][:-9],
     "damaged or protected workbook": ORDINARY["Excel"][:900],
     "not valid ARFF": ARFF.replace("Paris,no", "Rome,no"),
@@ -242,8 +256,8 @@ def test_a_faulty_file_is_refused_with_the_cause(read, message):
 @pytest.mark.parametrize(
     ("module", "limit", "content"),
     [
-        (formats, "MAX_BYTES", CLEAN),
-        (formats, "MAX_BYTES", gzip.compress(b"0" * 5000)),
+        (opening, "MAX_BYTES", CLEAN),
+        (opening, "MAX_BYTES", gzip.compress(b"0" * 5000)),
         (cells, "MAX_CELLS", CLEAN),
         (cells, "MAX_CELLS", ORDINARY["Parquet"]),
         (cells, "MAX_CELLS", ORDINARY["Excel"]),
@@ -322,21 +336,27 @@ def test_a_named_encoding_is_used(read):
 def test_arff_declares_its_categories_and_its_target(read):
     content = "@relation t\n@attribute a {1,2}\n@attribute b integer\n@attribute d date\n"
     content += "@attribute c {p,q}\n@data\n1,0.5,2020-01-01,p\n2,3,2020-01-02,q\n"
-    assert read(content, None).table.X.to_dict("list") == {"a": ["1", "2"], "b": [0.5, 3]}
+    days = list(pd.date_range("2020-01-01", periods=2))
+    assert read(content, None).table.X.to_dict("list") == {
+        "a": ["1", "2"],
+        "b": [0.5, 3],
+        "d": days,
+    }
 
 
 def test_libsvm_leaves_zeros_out(read, write):
     table = read("+1 1:0.5 3:2 # note\n-1 2:1e-1\n", None).table
     assert table.X.to_dict("list") == {"x1": [0.5, 0], "x2": [0, 0.1], "x3": [2, 0]}
     assert table.labels.tolist() == [1, -1]
-    X, _ = read_features(write("0 2:4\n"), ReadOptions(), dict.fromkeys(table.X))
+    X = read_features(write("0 2:4\n"), list(table.X))
     assert X.to_numpy().tolist() == [[0, 4, 0]]
 
 
 @pytest.mark.parametrize(
     ("content", "features", "rows"),
     [
-        ("id,a\np,1\nq,2\nTotal,3\n", ["a"], [[1], [2]]),
+        ("id,a\np,1\nq,2\nTotal,3\n", ["a"], [[1], [2], [3]]),
+        ("a,b\n1,5\n2,6\nTotal,11\n", ["a", "b"], [[1, 5], [2, 6]]),
         ("id,a\ntotal,1\nq,2\ntotal,3\n", ["a"], [[1], [2], [3]]),
         ("2020,2019\n1,2\n", ["2019", "2020"], [[2, 1]]),
         ("1,,yes\n2,,no\n", ["a", "b"], [[1, -9], [2, -9]]),
@@ -345,8 +365,7 @@ def test_libsvm_leaves_zeros_out(read, write):
     ],
 )
 def test_rows_to_predict_stay_in_line(write, content, features, rows):
-    layouts = [[*features, "outcome"]]
-    X, _ = read_features(write(content), ReadOptions(), dict.fromkeys(features), layouts)
+    X = read_features(write(content), features)
     assert X.fillna(-9).to_numpy().tolist() == rows
 
 

@@ -1,0 +1,210 @@
+"""A user's file as rows for a model to predict, a block at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sumsep_cli.columns.categories import UNSEEN, category_text, match_categories, tidy
+from sumsep_cli.columns.messages import listed, unseen_categories
+from sumsep_cli.datasets.reading.cells import Cells, FileTable, no_rows
+from sumsep_cli.datasets.reading.formats import read_table
+from sumsep_cli.datasets.reading.numerals import DecimalVote
+from sumsep_cli.datasets.reading.opening import file_name, opened
+from sumsep_cli.datasets.reading.options import ReadOptions
+from sumsep_cli.datasets.reading.training_file import TrainingFile
+from sumsep_cli.datasets.reading.user_files import text_frame, totals_row
+from sumsep_cli.datasets.reading.values import ColumnReader, Distinct
+from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.formulas import unescape_formula
+
+
+class Feature(NamedTuple):
+    """An input column of a model: numbers, unless it has categories or holds dates."""
+
+    name: str
+    categories: Sequence[str] | None = None
+    is_date: bool = False
+    day_first: bool | None = None
+    used: bool = True
+
+
+class Wanted(NamedTuple):
+    """What to read from a file."""
+
+    features: Sequence[Feature]
+    training: TrainingFile = TrainingFile()
+    unnamed: bool = False  # the model was fitted on an array, so columns go by position
+    keep: Sequence[str] = ()  # columns to return as their text
+    classes: Sequence[Any] | None = None  # if given, the labels are read too
+    target: str | None = None  # their column, by default that of training
+
+
+class NewRows(NamedTuple):
+    """One block of a file."""
+
+    X: pd.DataFrame  # the features that are used
+    kept: pd.DataFrame
+    y: np.ndarray | None  # each row's place among the classes; -1 where it has no label
+
+
+def read_rows(
+    path: Path, options: ReadOptions, wanted: Wanted, note: Callable[[str], object]
+) -> Iterator[NewRows]:
+    """Every row of data, in order. The notes for the user come after the last block."""
+    options = wanted.training.apply_to(options)
+    used = [feature for feature in wanted.features if feature.used]
+    with opened(path) as plain:
+        table = read_table(plain, options, [feature.name for feature in used])
+        found, target = _find_columns(table, wanted)
+        keep = table.find_all(wanted.keep)
+        reader = _settled_reader(table, options, wanted.training, used, found)
+        numeric = {found[f.name] for f in used if f.categories is None}
+        unseen: Counter[str] = Counter()
+        n_rows, n_empty, first_empty = 0, 0, 0
+        for cells in table.blocks():
+            if (total := totals_row(cells)) and total[1] in numeric:  # so it cannot be data
+                table.notes.append(
+                    f"skipped {table.unit} {cells.places[total[0]]}: it holds totals."
+                )
+                cells = cells.where(np.arange(len(cells.places)) != total[0])
+            if not len(cells.places):
+                continue
+            columns = {f.name: _column(reader, cells, f, found[f.name], unseen) for f in used}
+            X = pd.DataFrame(columns, pd.RangeIndex(len(cells.places)))
+            if used and len(empty := cells.places[X.isna().all(axis=1)]):
+                n_empty, first_empty = n_empty + len(empty), first_empty or empty[0]
+            n_rows += len(X)
+            y = _labels(reader, cells, target, wanted.classes or ()) if target else None
+            yield NewRows(X, text_frame(cells, keep), y)
+        if not n_rows:
+            raise no_rows()
+    if n_empty:
+        table.notes.append(
+            f"{n_empty:,} of {n_rows:,} rows have no values, the first at {table.unit} "
+            f"{first_empty}. They get a prediction too."
+        )
+    for text in dict.fromkeys(table.notes + ([unseen_categories(unseen)] if unseen else [])):
+        note(f"{file_name(path)}: {text}")
+
+
+def _find_columns(table: FileTable, wanted: Wanted) -> tuple[dict[str, str], str | None]:
+    """The file's column for each feature that is used, and its target if that is wanted."""
+    training, names = wanted.training, [feature.name for feature in wanted.features]
+    used = [feature.name for feature in wanted.features if feature.used]
+    present, target = set(table.names), None
+    if wanted.classes is not None and (table.has_names or wanted.target):
+        named = table.match(training.target) or table.target or training.target
+        target = table.find(wanted.target or named)
+    if table.sparse:
+        shift = int(wanted.unnamed and "x0" not in present)  # as scikit-learn loads such a file
+        found = {n: f"x{int(n[1:]) + shift}" for n in used if n[:1] == "x" and n[1:].isdecimal()}
+    elif table.has_names and (not wanted.unnamed or present.issuperset(names)):
+        found = {name: name for name in used if name in present}
+    else:
+        columns = [name for name in table.names if name not in table.unnamed]
+        untargeted = [name for name in training.columns if name != training.target]
+        for order in (names, training.columns, untargeted):
+            places = columns if order is training.columns else [c for c in columns if c != target]
+            if len(order) == len(places):
+                found = dict(zip(order, places, strict=True))
+                break
+        else:
+            raise _wrong_width(table, len(columns), len(names))
+        cause = "the model's columns have no names" if table.has_names else "no header"
+        table.notes.append(f"{cause}, so the columns are taken in the order of training.")
+        if wanted.classes is not None and target is None:
+            target = table.find(found.get(training.target, training.target))
+    for name in used:
+        if name not in found and (column := table.match(name)) and column not in names:
+            found[name] = column
+    if absent := [name for name in used if name not in found]:
+        spare = present.difference(found.values())
+        hint = str(unknown_name("", absent[0], spare)).removeprefix(f"Unknown  {absent[0]!r}.")
+        if absent[1:]:
+            raise InputError(
+                f"the model needs the columns {listed([*map(repr, absent)])}, which are missing. "
+                "Add them."
+            )
+        raise InputError(
+            f"the model needs the column {absent[0]!r}, which is missing. Add it.{hint}"
+        )
+    return found, target
+
+
+def _wrong_width(table: FileTable, n_columns: int, n_features: int) -> InputError:
+    if table.has_names:
+        return InputError(
+            f"it has {n_columns} columns, but the model was fitted on {n_features} without names. "
+            "Give just those, in the order of training."
+        )
+    return InputError(
+        f"it has {n_columns} columns and no header, but the model has {n_features} features. "
+        "Add a row of names, or give --header if there is one."
+    )
+
+
+def _settled_reader(
+    table: FileTable,
+    options: ReadOptions,
+    training: TrainingFile,
+    used: list[Feature],
+    found: dict[str, str],
+) -> ColumnReader:
+    """Look ahead until the file shows how it writes numbers and dates, or else follow training."""
+    reader, vote = ColumnReader(table, options), DecimalVote()
+    numbers = [found[f.name] for f in used if f.categories is None and not f.is_date]
+    dates = {found[f.name]: training.day_first.get(f.name, f.day_first) for f in used if f.is_date}
+    for cells in () if table.sparse else table.blocks():
+        texts = [name for name in (*numbers, *dates) if cells.columns[name].type == "string"]
+        vote.count(cells, numbers)
+        for name in dates:
+            reader.find_date_order(cells, name)
+        knows_mark = options.decimal or vote.winner or not numbers
+        if not texts or (knows_mark and len(reader.day_first) == len(dates)):
+            break
+    reader.settle_decimal(vote, training.decimal)
+    reader.day_first = {
+        n: first for n, first in dates.items() if first is not None
+    } | reader.day_first
+    return reader
+
+
+def _column(
+    reader: ColumnReader, cells: Cells, feature: Feature, name: str, unseen: Counter[str]
+) -> Any:
+    if name not in cells.columns:  # of a sparse file
+        return np.zeros(len(cells.places))
+    if feature.is_date:
+        return reader.dates(cells, reader.distinct(cells, name))
+    if feature.categories is None:
+        return reader.numbers(cells, name)
+    values = reader.distinct(cells, name, feature.categories)
+    places = _matched(values, feature.categories, reader.options)
+    if count := int(values.counts[places == UNSEEN].sum()):
+        unseen[feature.name] += count
+    spellings = [
+        feature.categories[place] if place != UNSEEN else text and tidy(text)
+        for text, place in zip(values.text.to_pylist(), places.tolist(), strict=True)
+    ]
+    return pd.Categorical(spellings).take(values.rows)
+
+
+def _matched(values: Distinct, known: Sequence[str], options: ReadOptions) -> np.ndarray:
+    exact = set(known)
+    texts = [
+        t if t in exact else unescape_formula(t) for t in values.text.fill_null("").to_pylist()
+    ]
+    return np.where(values.present, match_categories(texts, known, not options.keep_case), UNSEEN)
+
+
+def _labels(reader: ColumnReader, cells: Cells, name: str, classes: Sequence[Any]) -> np.ndarray:
+    known = [category_text(label) for label in classes]
+    values = reader.label_values(cells, name, known)
+    places = _matched(values, known, reader.options)
+    problem = f"is none of the model's classes ({listed(known)}). Correct it, or give --na VALUE."
+    reader.refuse(cells, values, values.present & (places == UNSEEN), problem)
+    return places[values.rows]

@@ -1,0 +1,48 @@
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from sumsep_cli.columns.dates import date_part, read_dates, to_datetimes, to_seconds
+
+SPELLINGS = {
+    "2024-03-15": [
+        "2024/3/15", "15.03.2024", "15. 3. 2024", "3/15/24", "15-03-2024", "15mar2024",
+        "15-MAR-24", "March 15, 2024", "15th March 2024", "Fri, 15 Mar 2024", "2024-Mar-15",
+        "3/15/2024 12:00 AM",
+    ],
+    "2024-03-15 14:05": [
+        "2024-03-15T14:05:00Z", "2024-03-15 15:35+01:30", "2024-03-15T09:05:00.000-0500",
+        "15MAR2024:14:05:00", "3/15/2024 2:05 PM", "2024-03-15 14:05:00 UTC",
+    ],
+    "2024-03-01": ["2024-03", "Mar 2024", "March-2024"],
+    "9999-12-31": ["9999-12-31", "31/12/9999"],
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("expected", SPELLINGS)
+def test_spellings(expected):
+    for text in SPELLINGS[expected]:
+        seconds = read_dates(pa.array([text, None])).seconds
+        assert to_datetimes(seconds)[0] == np.datetime64(expected), text
+        assert np.isnan(seconds[1])
+
+
+def test_what_is_no_date():
+    texts = ["1.2.10", "2024", "2019-20", "31/02/2024", "10:30", "May", "555-12-3456", ""]
+    assert np.isnan(read_dates(pa.array(texts)).seconds).all()
+
+
+def test_the_dates_overrule_the_expected_order_unless_it_is_insisted_on():
+    text = pa.array(["03/04/2024", "25/04/2024"])
+    assert read_dates(text[:1]).unclear == 0
+    assert read_dates(text, day_first=False).day_first is True
+    assert np.isnan(read_dates(text, day_first=False, insist=True).seconds[1])
+
+
+def test_the_parts_agree_with_pandas():
+    seconds = np.random.default_rng(0).uniform(-3e9, 3e9, 500).round(3)
+    times = pd.Series(to_datetimes(seconds))
+    np.testing.assert_allclose(to_seconds(times), seconds, rtol=1e-15)
+    for part, name in {"weekday": "day_of_week", "month": "month", "hour": "hour"}.items():
+        np.testing.assert_array_equal(date_part(seconds, part), getattr(times.dt, name))
