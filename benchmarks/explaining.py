@@ -24,7 +24,7 @@ def measure_table(name: str, n_rows: int = ROWS) -> Measurement:
     # LightGBM cannot explain one class alone, so we too explain every class.
     labels = model.classes_ if classes > 2 else [None]
     sums = np.transpose([model.explain(rows, label).sum(axis=1) for label in labels])
-    gap = abs(sums - model.decision_function(rows).reshape(n_rows, -1)).max()
+    gap = float(abs(sums - model.decision_function(rows).reshape(n_rows, -1)).max())
     ours = best_time(lambda: [model.explain(rows, label) for label in labels])
     peer = best_time(lambda: [fold.predict(rows, pred_contrib=True) for fold in bag.models], 1)
 

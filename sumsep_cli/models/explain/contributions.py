@@ -8,9 +8,9 @@ from scipy.special import roots_legendre
 
 from sumsep_cli.models.additive.encoding import Encoding
 from sumsep_cli.models.explain.players import players_of
-from sumsep_cli.models.explain.shapley_kernel import SCRATCH_ROWS, Quadratures, shapley_block
 from sumsep_cli.models.inputs.columns import Column, kernel_block, row_blocks
 from sumsep_cli.models.kernels.lanes import lane_array
+from sumsep_cli.models.kernels.shapley import SCRATCH_ROWS, Quadratures, shapley_block
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.threads import in_threads
 

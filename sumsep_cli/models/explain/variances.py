@@ -78,7 +78,8 @@ class Variances:
         means = np.where(abs(self._means) < _LEAST_MEAN, _LEAST_MEAN, self._means)
         whole, players = means.prod(axis=0), np.arange(len(means))
         if len(players) > PAIRED_COLUMNS:
-            beyond = self.totals() - [self._main_effect(p, whole / means[p]) for p in players]
+            main_effects = [self._main_effect(p, whole / mean) for p, mean in enumerate(means)]
+            beyond = self.totals() - np.array(main_effects)
             players = np.sort(np.argsort(-beyond, kind="stable")[:PAIRED_COLUMNS])
         variances = np.zeros((len(players), len(players)))
         for a, b, weights, shared in self._tiles(players):

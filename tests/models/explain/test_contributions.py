@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
 from sumsep_cli import AdditiveClassifier, SumSepClassifier, SumSepClassifierCV
@@ -165,3 +167,24 @@ def test_reasons_quote_the_rows_own_values(model):
     assert quoted.contribution_1 == -reasons.contribution_1.iloc[0]
     with pytest.raises(ValueError, match="number of reasons"):
         strongest_reasons(model, TABLE, 0)
+
+
+class TakesSparse(SumSepClassifier):
+    def _accepts(self, X):
+        return sparse.issparse(X)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [np.asarray, sparse.csr_array, pl.from_numpy, lambda X: pd.DataFrame(X, columns=[7, 1, 0])],
+    ids=["array", "sparse", "polars", "numbered"],
+)
+def test_reasons_find_their_values_in_every_kind_of_table(form):
+    X = TABLE[["flat", "dose", "age"]].fillna(0).to_numpy()
+    model = TakesSparse(random_state=1).fit(X if form is sparse.csr_array else form(X), LABELS[2])
+    rows = form(X)
+    if isinstance(rows, pd.DataFrame):
+        rows = rows[[0, 1]]  # in another order, and without the unused column
+    reasons, names = strongest_reasons(model, rows, 1), list(model.explain(rows))
+    places = [names.index(name) for name in reasons.reason_1]
+    assert list(reasons.value_1) == list(X[np.arange(len(X)), places])

@@ -76,8 +76,7 @@ def _add_node_pair(work: Any, count: int, node: float, weight: Any) -> None:
         left *= multiply_add(work[p, _HALF_RISE], -node, work[p, _CENTRE])
         right *= multiply_add(work[p, _HALF_RISE], node, work[p, _CENTRE])
     left, right = double(1.0), double(1.0)
-    for back in range(count):
-        p = np.uint64(count - 1 - back)
+    for p in range(count - 1, -1, -1):
         work[p, _INTEGRAL] += left * work[p, _BEFORE_LEFT] + right * work[p, _BEFORE_RIGHT]
         left *= multiply_add(work[p, _HALF_RISE], -node, work[p, _CENTRE])
         right *= multiply_add(work[p, _HALF_RISE], node, work[p, _CENTRE])
