@@ -109,7 +109,9 @@ def _open_all(
     for name in dict.fromkeys([name if is_file(name) else resolve(name) for name in names]):
         try:
             settings = (target, read_options) if is_file(name) else ()
-            splits = Splits(open_dataset(name, *settings), protocol)
+            splits = Splits(
+                open_dataset(name, *settings, official=protocol.kind == "official"), protocol
+            )
         except UnavailableError as error:
             note(f"Error: {error}")
             complete = False

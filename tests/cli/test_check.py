@@ -97,10 +97,10 @@ def test_fails_when_the_experiment_has_changed():
 def test_a_missing_set_is_named_and_skipped_only_on_request(monkeypatch):
     open_dataset = experiment_plan.open_dataset
 
-    def without_twonorm(name, *settings):
+    def without_twonorm(name, *settings, **more):
         if name == "meyer/twonorm":
             raise UnavailableError("no network")
-        return open_dataset(name, *settings)
+        return open_dataset(name, *settings, **more)
 
     monkeypatch.setattr(experiment_plan, "open_dataset", without_twonorm)
     assert "FAILED: could not obtain meyer/twonorm" in check()

@@ -62,9 +62,6 @@ class ExperimentPlan:
         )
 
 
-Plan = ExperimentPlan
-
-
 @dataclass(frozen=True)
 class Refit:
     """Gives a figure the model of one run, fitted again at the parameters that were selected."""
@@ -117,7 +114,9 @@ def make_plan(
             try:
                 if lenient and isinstance(source, Path) and not source.exists():
                     raise UnavailableError(f"There is no file {source}.")
-                dataset = open_dataset(source, entry.target, entry.read)
+                dataset = open_dataset(
+                    source, entry.target, entry.read, official=part.protocol.kind == "official"
+                )
                 _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
                 if isinstance(source, Path):
                     plan.data_files[entry.name] = source

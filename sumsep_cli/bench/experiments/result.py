@@ -10,7 +10,6 @@ from typing import Any
 import pandas as pd
 from pydantic import Json, TypeAdapter
 
-from sumsep_cli.bench.analysis.published import published
 from sumsep_cli.bench.analysis.summary import Summaries, summarise
 from sumsep_cli.bench.experiments.cell_settings import CellSettings
 from sumsep_cli.errors import InputError
@@ -118,14 +117,6 @@ class Result(Description):
             for own in self.summaries().values()
             if own.failed
         ]
-
-    def verdicts(self) -> dict[tuple[str, str], str]:
-        """For each cell that a paper reports too. A cell with a failed run is worse."""
-        return {
-            key: paper.verdict(summary.mean)
-            for key, summary in self.summaries().items()
-            if self.judged and (paper := published(*key))
-        }
 
 
 def write_result(result: Result, folder: Path) -> None:

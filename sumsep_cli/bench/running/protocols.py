@@ -69,7 +69,8 @@ class Splits:
     """
 
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
-        self.dataset = open_official(dataset.name) if protocol.kind == "official" else dataset
+        needs_splits = protocol.kind == "official" and not dataset.official_splits
+        self.dataset = open_official(dataset.name) if needs_splits else dataset
         self.protocol = protocol
         self.notes: list[str] = []
         self._sizes: dict[int, tuple[int, int]] = {}
@@ -236,6 +237,6 @@ def load_splits(
     `settings` are that command's flags: repeats, folds, splits, seed, missing, scale and raw.
     """
     design = Protocol(protocol, **settings)
-    splits = Splits(open_dataset(name, target), design)
+    splits = Splits(open_dataset(name, target, official=protocol == "official"), design)
     classes = np.asarray(splits.dataset.classes)
     return ((s.X_train, classes[s.y_train], s.X_test, classes[s.y_test]) for s in splits)
