@@ -18,7 +18,7 @@ def own_results(out: Path) -> list[Result]:
         every = stored_frame(store).assign(part=MAIN_PART)
     results = []
     for protocol, runs in every.groupby("protocol", sort=False):
-        # The first method is tested against the others, and is more likely the user's concern.
+        # Baselines go last, because the first method is the one tested against the others.
         methods = sorted(runs["method"].unique(), key=lambda name: name in BASELINES)
         blocks = []
         for dataset, rows in runs.groupby("dataset", sort=False):

@@ -25,9 +25,9 @@ COLUMNS = {
     "converged": int,
     **dict.fromkeys(("params", "edge", "failure"), str),
 }
-# Errors keep enough digits for equal means to tie.
+# Errors keep ten decimals, so that rounding cannot break a tie between two means.
 DECIMALS = {"error": 10, "balanced": 3, "logloss": 4, "auc": 4, "seconds": 4}
-# In runs.csv, text that a spreadsheet would run gets a quote in front, and so does a quote.
+# In runs.csv, a quote goes before text that starts like a spreadsheet formula or with a quote.
 _GUARDED = r"^(?=\s*[=+\-@'])"
 
 
@@ -43,9 +43,6 @@ class DatasetBlock:
     test_to_train: float = 0.0
     unavailable: str = ""  # the reason, if the set could not be had
     checksums: list[float] = field(default_factory=list)  # of the first split; none in format 1
-
-
-Block = DatasetBlock
 
 
 @dataclass(frozen=True)

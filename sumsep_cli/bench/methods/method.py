@@ -112,7 +112,7 @@ def build_method(spec: MethodSpec, folder: Path = Path()) -> Method:
     _check(spec.model, family, estimator, params, grid)
 
     defaults = estimator.get_params() | family.defaults(params)
-    # A setting at its default is dropped, so that spelling it out finds the same stored runs.
+    # A setting at its default is dropped, so that giving it explicitly does not change the key.
     tuned = {name for size in PROBE_SIZES for name in family.grid(_words(params), *size)}
     changed = {
         name: value

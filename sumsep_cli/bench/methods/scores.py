@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
+from scipy.special import softmax
 
 from sumsep_cli.bench.analysis.metrics import log_loss
 
+# The rescalings of margins among which `Scores.loss` takes the best.
 SLOPES = (1, 2, 4, 8, 16)
 
 
@@ -59,40 +59,6 @@ class Scores:
         leads = self.margins[is_true] - rival
         leads /= np.abs(leads).mean() or 1.0
         return float(np.logaddexp(0, -np.outer(SLOPES, leads)).mean(axis=1).min())
-
-
-@dataclass(frozen=True)
-class Sigmoid:
-    """Platt's map from margins to probabilities; with several classes, a softmax."""
-
-    slope: float
-    offsets: np.ndarray
-
-    @classmethod
-    def fit(cls, margins: np.ndarray, y: np.ndarray) -> Self:
-        n_rows, n_classes = margins.shape
-        # Platt's smoothed targets keep the slope finite when the rows are separated.
-        smoothing = 1 / (np.bincount(y)[y, None] + 2)
-        targets = np.where(
-            y[:, None] == np.arange(n_classes), 1 - smoothing, smoothing / (n_classes - 1)
-        )
-        spread = float(np.ptp(margins, axis=1).mean()) or 1.0
-        scaled = margins / spread
-
-        def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-            logs = log_softmax(point[0] * scaled + point[1:], axis=1)
-            residuals = (np.exp(logs) - targets) / n_rows
-            gradient = np.append((residuals * scaled).sum(), residuals.sum(axis=0))
-            return -(targets * logs).sum() / n_rows, gradient
-
-        # A positive slope keeps the order of the margins, and so the AUC.
-        bounds = [(1e-6, None)] + [(None, None)] * n_classes
-        start = np.append(1.0, np.zeros(n_classes))
-        best = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-        return cls(best[0] / spread, best[1:])
-
-    def __call__(self, margins: np.ndarray) -> np.ndarray:
-        return softmax(self.slope * margins + self.offsets, axis=1)
 
 
 def _finite(scores: Any) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 from sumsep_cli.bench.analysis.metrics import error
 from sumsep_cli.bench.methods.family import Grid, Params, candidates_of
 from sumsep_cli.bench.methods.method import Method
-from sumsep_cli.bench.methods.scores import Sigmoid
+from sumsep_cli.models.calibration import Sigmoid
 
 
 @dataclass(frozen=True)

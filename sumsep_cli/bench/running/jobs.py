@@ -120,7 +120,7 @@ class Job:
     def _isolation(self) -> Iterator[None]:
         """One thread, fixed seeds, and nothing on standard output, in whatever process."""
         with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore"):
-            self.method.family.make()  # loads the method's libraries, so that they are limited too
+            self.method.family.make()  # imports its libraries, so that their threads are limited
             _seed_globals(self.seed)
             with _thread_pools(len(sys.modules)).limit(limits=1), parallel_config("sequential"):
                 yield

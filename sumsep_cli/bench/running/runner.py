@@ -37,7 +37,7 @@ def run_missing(
     }
     store.adopt({key: former for key, job in wanted.items() if (former := job.former_key)})
     stored = set() if fresh else store.finished()
-    # Split by split, so that the work is evenly mixed and the time left can be judged.
+    # Ordered by split, which mixes slow and fast methods and so steadies the time estimate.
     missing = sorted(
         (job for key, job in wanted.items() if key not in stored), key=lambda job: job.index
     )
@@ -73,7 +73,7 @@ def compile_kernels(methods: Iterable[Method], note: Callable[[str], object]) ->
     announce_compilation(lambda: note(COMPILING))
     X, y = np.random.default_rng(0).random((24, 3)), np.arange(24) % 2
     for method in ours:
-        # Several, since candidates that are fitted together have kernels of their own.
+        # More than one candidate, because fitting several at once uses other kernels.
         candidates = candidates_of(method.grid(*X.shape))[:4]
         estimator = method.estimator(candidates[0], 0, prepared=True)
         if "max_sweeps" in estimator.get_params():  # SciPy's solvers are slow even here

@@ -48,7 +48,8 @@ def in_parallel(
                         del pending[position]
                         yield position, result
                 finally:
-                    with warnings.catch_warnings(action="ignore"):  # of the tasks left undone
+                    # joblib would warn of the unfinished tasks.
+                    with warnings.catch_warnings(action="ignore"):
                         results.close()
         except BrokenExecutor as error:
             deaths += 1

@@ -6,7 +6,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.svm import LinearSVC
 
 from sumsep_cli.bench.analysis.metrics import measure
-from sumsep_cli.bench.methods.scores import Scores, Sigmoid
+from sumsep_cli.bench.methods.scores import Scores
+from sumsep_cli.models.calibration import Sigmoid
 
 
 @pytest.mark.parametrize("seed", range(8))
