@@ -74,7 +74,7 @@ def test_it_can_be_saved_as_a_model_file(name, tmp_path):
     assert_released_values(sumsep_cli.load_model(tmp_path / "model.json"), name)
 
 
-@pytest.mark.parametrize("name", ["projection"])
+@pytest.mark.parametrize("name", CLASSES)
 def test_a_parameter_that_is_added_later_gets_its_default(name, monkeypatch):
     def __init__(self, random_state=None, *, added=7):
         self.random_state, self.added = random_state, added

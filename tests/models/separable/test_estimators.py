@@ -137,7 +137,7 @@ def test_a_target_without_classes_is_refused(make, target, cause):
 
 
 def test_infinity_is_refused_by_row_and_column(make):
-    table = pd.DataFrame(X, columns=["a", "b"])
+    table = pd.DataFrame(X, columns=["a", "b"], copy=True)
     table.loc[4, "b"] = np.inf
     with pytest.raises(InputError, match="Row 5, column 'b'"):
         make().fit(table, Y)
