@@ -102,6 +102,7 @@ def test_discriminants_agree_with_scikit_learn_at_full_rank(ours, theirs):
         ("mda", "ringnorm", 18),  # R's is near 16, and a linear mixture near 29
         ("lvq", "spirals", 3),
         ("fda", "circle", 7),
+        ("fda", "spirals", 11),  # with five knots it is near 16
         ("dbagg", "twonorm", 6),  # plain bagging is near 9
     ],
 )

@@ -1,4 +1,4 @@
-"""Quadratic, mixture and flexible discriminant analysis that survive singular covariances."""
+"""Quadratic, mixture and flexible discriminant analysis that accept singular covariances."""
 
 from typing import Self
 

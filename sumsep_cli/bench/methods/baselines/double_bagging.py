@@ -35,7 +35,7 @@ class DoubleBagging(ClassifierMixin, BaseEstimator):
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def _discriminants(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-        """Regression on the class indicators spans Fisher's directions, and needs no full rank."""
+        """Fisher's directions by ridge regression on the class indicators, at any rank of X."""
         if len(X) < 2:
             return np.empty((X.shape[1], 0))
         indicators = (y[:, None] == self.classes_[1:]).astype(float)

@@ -83,7 +83,11 @@ FAMILIES = {
     ),
     "nn": baseline(KNeighborsClassifier, neighbours_grid),
     "lvq": composed(VectorQuantiser, partial(any_size, prototypes=[1, 2, 4, 8, 20])),
-    "fda": composed(FlexibleDiscriminant, partial(any_size, ridge=[0.01, 0.3, 10.0, 300.0])),
+    "fda": composed(
+        FlexibleDiscriminant,
+        partial(any_size, ridge=[0.01, 0.3, 10.0, 300.0], knots=[5, 15]),
+        revision="2",
+    ),
     "mda": composed(
         FlexibleMixture,
         partial(any_size, subclasses=[2, 3, 5, 10], spline_ridge=[1000.0, 0.1, 0.01]),

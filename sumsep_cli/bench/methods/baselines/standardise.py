@@ -1,10 +1,10 @@
-"""The input of the baselines: centred columns of comparable spread, with no gaps."""
+"""The input of the baselines: centred columns of comparable spread, with no missing values."""
 
 import numpy as np
 
 
 def standardise(train: np.ndarray, other: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Drop constant columns, put the mean in gaps, and scale to an average variance of 1.
+    """Drop constant columns, impute the mean, and scale to an average variance of 1.
 
     Two-valued columns are not scaled one by one, or a rare category would dominate distances.
     """
