@@ -1,25 +1,28 @@
 """Runs meyer.R on Garcke's ten sets, and records its errors in data/meyer/errors.json.
 
-python examples/meyer_panel.py [FOLDER]
+python examples/meyer_panel.py [FOLDER] [--splits N]
 
 It exports the splits into FOLDER (by default in sumsep's cache), runs R on them, imports the
 predictions, and prints how they compare with the Python baselines and with Meyer's study. An
 interrupted run resumes. Delete FOLDER after a change to meyer.R.
 """
 
+import argparse
 import shutil
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.frames import stored_frame
-from sumsep_cli.bench.running.export import MANIFEST, reopen_splits
-from sumsep_cli.bench.running.protocols import Protocol
+from sumsep_cli.bench.running.export import MANIFEST, holds_other_splits, reopen_splits
+from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.store import Store
+from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import cache_folder, shipped_folder, write_atomically
 
@@ -31,28 +34,31 @@ def sumsep(*arguments):
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
-def export(name, folder):
-    """An export of today's splits is kept, with the predictions that were made on it."""
+def export(name, folder, protocol):
+    """Predictions that were made on today's splits are kept."""
+    splits = Splits(open_dataset(name), protocol)
+    if holds_other_splits(folder, splits):
+        shutil.rmtree(folder / "predictions", ignore_errors=True)
     with suppress(InputError):
-        if (splits := reopen_splits(folder / MANIFEST)).protocol == Protocol():
+        if reopen_splits(folder / MANIFEST).protocol == protocol:
             return splits
-    shutil.rmtree(folder / "predictions", ignore_errors=True)
-    sumsep("data", "export", name, "--splits", "-o", folder)
-    return reopen_splits(folder / MANIFEST)
+    sumsep("data", "export", name, "-o", folder, f"--splits={protocol.splits or 'all'}")
+    return splits
 
 
-def run_in_r(root):
+def run_in_r(root, protocol):
     names = meyer_panel.published_pairs()["dataset"].unique()
     folders = {name: root / name.removeprefix("meyer/") for name in names}
-    splits = {name: export(name, folder) for name, folder in folders.items()}
+    splits = {name: export(name, folder, protocol) for name, folder in folders.items()}
     subprocess.run(["Rscript", HERE / "meyer.R", *folders.values()], check=True)
     predictions = [folder / "predictions" for folder in folders.values()]
-    sumsep("import", *predictions, "--out", root)
-    with Store(root) as store:
-        runs = stored_frame(store)
+    with TemporaryDirectory() as results:
+        sumsep("import", *predictions, "--out", results)
+        with Store(Path(results)) as store:
+            runs = stored_frame(store)
     sets = [
-        (splits[name], protocol, own)
-        for (name, protocol), own in runs.groupby(["dataset", "protocol"], sort=False)
+        (splits[name], described, own)
+        for (name, described), own in runs.groupby(["dataset", "protocol"], sort=False)
     ]
     lines = (predictions[0] / "versions.txt").read_text().splitlines()
     content = meyer_panel.errors_file(sets, dict(map(str.split, lines)))
@@ -62,7 +68,7 @@ def run_in_r(root):
 
 def compare(r_runs):
     tables = [HERE.parent / "results" / name / "runs.csv" for name in ("table2", "table3")]
-    python_runs = pd.concat(map(pd.read_csv, tables))
+    python_runs = pd.concat(map(pd.read_csv, tables)).query("split <= @r_runs.split.max()")
     panels = {"R": (r_runs, meyer_panel.R_NAMES), "Python": (python_runs, meyer_panel.PYTHON_NAMES)}
     means, shares = {}, {}
     for language, (runs, names) in panels.items():
@@ -77,6 +83,10 @@ def compare(r_runs):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", nargs="?", type=Path, default=cache_folder() / "meyer-panel")
+    parser.add_argument("--splits", type=int, metavar="N", help="only the first N of the 100 runs")
+    arguments = parser.parse_args()
     if not shutil.which("Rscript"):
         sys.exit("This needs R, with the packages that meyer.R names.")
-    compare(run_in_r(Path(sys.argv[1]) if sys.argv[1:] else cache_folder() / "meyer-panel"))
+    compare(run_in_r(arguments.folder, Protocol(splits=arguments.splits)))

@@ -158,7 +158,7 @@ def export(
     splits = Splits(dataset, protocol)
     folder = output or Path(f"{Path(splits.dataset.name).stem.replace(':', '-')}-splits")
     _write_splits(splits, folder)
-    # Last, so that only a complete export has one.
+    # Written last, so that an interrupted export has no manifest and cannot be imported against.
     write_atomically(folder / MANIFEST, manifest(splits, name, read_options))
     note(f"Wrote {len(splits):,} splits and {MANIFEST} to {folder}.")
 
@@ -178,7 +178,7 @@ def _write_splits(splits: "Splits", folder: Path) -> None:
         note(text)
     if holds_other_splits(folder, splits):
         note(f"{folder} held other splits. Delete any predictions that were made on those.")
-    # Files of an earlier, longer export would pass for part of this one.
+    # Files of an earlier, longer export would be mistaken for part of this one.
     if (folder / MANIFEST).exists():
         for stale in [folder / MANIFEST, *folder.glob(SPLIT_FILES)]:
             stale.unlink()

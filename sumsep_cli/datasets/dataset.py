@@ -59,7 +59,7 @@ class Table:
                 digest.update(json.dumps(column.cat.categories.tolist()).encode())
                 digest.update(column.cat.codes.to_numpy().astype("<i8").tobytes())
             else:
-                # NaN has many bit patterns, and no table holds an infinite value.
+                # NaN has many bit patterns, so it is hashed as infinity, which no table holds.
                 values = to_seconds(column) if is_date(column) else column.to_numpy()
                 digest.update(np.where(np.isnan(values), np.inf, values).astype("<f8").tobytes())
         return digest.hexdigest()

@@ -9,7 +9,6 @@ import pandas as pd
 from sumsep_cli.datasets.catalogue import entries as catalogue
 from sumsep_cli.datasets.catalogue.entries import Entry
 from sumsep_cli.datasets.dataset import Dataset, is_categorical, is_date
-from sumsep_cli.report.data_csv import frame_csv as frame_csv
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import plain
 

@@ -97,7 +97,7 @@ def _download(source: SourceFile, urls: list[str], folder: Path) -> bytes:
 
 
 def _stream(url: str, output: str, _pooch: object, deadline: float) -> None:
-    """Pooch's own downloader has no overall limit, so a server that trickles would hold it."""
+    """Download by a deadline. Pooch's own downloader has none, and a slow server stalls it."""
     with requests.get(url, stream=True, timeout=SILENCE_SECONDS) as response:
         response.raise_for_status()
         with Path(output).open("wb") as stream:

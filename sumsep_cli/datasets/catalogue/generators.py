@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import RandomState
 
-Sample = tuple[np.ndarray, np.ndarray]
+Points = tuple[np.ndarray, np.ndarray]
 
 # Part of every generated set's digest: raise it when any draw changes.
 REVISION = 1
@@ -28,7 +28,7 @@ def _halves(n_rows: int) -> np.ndarray:
     return (np.arange(n_rows) >= (n_rows + 1) // 2).astype(np.int64)
 
 
-def circle(n_rows: int, random: RandomState) -> Sample:
+def circle(n_rows: int, random: RandomState) -> Points:
     X = random.uniform(-1, 1, (n_rows, 2))
     return X, ((X**2).sum(axis=1) > 2 / np.pi).astype(np.int64)
 
@@ -41,20 +41,20 @@ def _spiral(n_rows: int, random: RandomState) -> np.ndarray:
     return radius * direction + random.normal(0, 0.05, n_rows) * 1j * tangent / abs(tangent)
 
 
-def spirals(n_rows: int, random: RandomState) -> Sample:
+def spirals(n_rows: int, random: RandomState) -> Points:
     y = _halves(n_rows)
     points = np.concatenate([_spiral(n_rows - y.sum(), random), -_spiral(y.sum(), random)])
     return np.column_stack([points.real, points.imag]), y
 
 
-def twonorm(n_rows: int, random: RandomState) -> Sample:
+def twonorm(n_rows: int, random: RandomState) -> Points:
     y = _halves(n_rows)
     X = random.standard_normal((n_rows, DIMENSION))
     X += OFFSET * (1 - 2 * y[:, None])
     return X, y
 
 
-def threenorm(n_rows: int, random: RandomState) -> Sample:
+def threenorm(n_rows: int, random: RandomState) -> Points:
     y = _halves(n_rows)
     X = random.standard_normal((n_rows, DIMENSION))
     n_mixed = n_rows - y.sum()
@@ -64,7 +64,7 @@ def threenorm(n_rows: int, random: RandomState) -> Sample:
     return X, y
 
 
-def ringnorm(n_rows: int, random: RandomState) -> Sample:
+def ringnorm(n_rows: int, random: RandomState) -> Points:
     y = _halves(n_rows)
     X = random.standard_normal((n_rows, DIMENSION))
     n_wide = n_rows - y.sum()
@@ -73,12 +73,12 @@ def ringnorm(n_rows: int, random: RandomState) -> Sample:
     return X, y
 
 
-GENERATORS: dict[str, Callable[[int, RandomState], Sample]] = {
+GENERATORS: dict[str, Callable[[int, RandomState], Points]] = {
     generator.__name__: generator for generator in (circle, spirals, twonorm, threenorm, ringnorm)
 }
 
 
-def draw(generator: str, n_rows: int, *identity: object) -> Sample:
+def draw(generator: str, n_rows: int, *identity: object) -> Points:
     """A shuffled sample, the same one whenever the arguments are the same."""
     random = random_stream(generator, *identity)
     X, y = GENERATORS[generator](n_rows, random)
