@@ -13,7 +13,7 @@ from sumsep_cli.models.additive.projection import RandomProjection
 from sumsep_cli.models.additive.settings import default_grid
 from sumsep_cli.models.explain.effects import feature_effects
 from sumsep_cli.models.inputs.columns import ColumnWarning
-from sumsep_cli.models.saving.model_file import load_model, save_model
+from sumsep_cli.models.saving.model_file import read_model, save_model
 
 SETTINGS = [
     {},
@@ -233,7 +233,7 @@ def test_effects_behind_a_projection_name_the_directions():
 def test_a_saved_model_predicts_the_same(settings, data, tmp_path):
     model = make(**settings).fit(*data)
     save_model(model, tmp_path / "model.json", {})
-    loaded, _ = load_model(tmp_path / "model.json")
+    loaded, _ = read_model(tmp_path / "model.json")
     np.testing.assert_array_equal(
         loaded.decision_function(data[0]), model.decision_function(data[0])
     )
@@ -259,7 +259,7 @@ def test_a_damaged_model_file_is_refused(found, damaged, tmp_path):
     assert found in text
     path.write_text(text.replace(found, damaged))
     with pytest.raises(InputError):
-        load_model(path)
+        read_model(path)
 
 
 @pytest.mark.parametrize(
