@@ -43,9 +43,6 @@ def read_model(path: str | PathLike[str]) -> tuple[Any, dict[str, Any]]:
     return estimator, extra
 
 
-load_model = read_model
-
-
 def _read_document(path: Path) -> dict[str, Any]:
     remedy = "Give a file that `sumsep fit` or a model's `save` wrote."
     try:

@@ -18,7 +18,7 @@ from sumsep_cli.models.saving.onnx.inputs import describe_input, input_matrix
 from tests.onnx_runs import open_session, run
 from tests.random_models import random_blend
 
-pytestmark = pytest.mark.filterwarnings("ignore:Column", "ignore:.*converg")
+pytestmark = pytest.mark.filterwarnings("ignore:.*training did not show", "ignore:.*converg")
 
 QUICK = SumSepClassifier(rank=2, level=2, max_sweeps=3, random_state=0)
 MODELS = {
