@@ -135,6 +135,13 @@ def test_refusals(arguments, message):
     assert Path("t.csv").read_text() == TABLE
 
 
+def test_a_label_that_looks_like_a_formula_survives_an_export():
+    Path("u.csv").write_text("x,y\n" + "".join(f"{i % 7},{'-+'[i % 2]}ve\n" for i in range(20)))
+    data("export u.csv --target y -o out.csv")
+    assert ",'-ve\n" in Path("out.csv").read_text()
+    assert set(load_dataset("out.csv", target="y")[1]) == {"-ve", "+ve"}
+
+
 def test_dates_are_described_hashed_and_written():
     seen = pd.to_datetime(["2024-03-01 00:00", None, "2024-01-02 10:30"]).as_unit("us")
     table = Table.from_labels(pd.DataFrame({"seen": seen}), [0, 1, 0])

@@ -92,6 +92,12 @@ def test_a_file_as_r_writes_it_gives_the_same_runs(predictions, style):
     pd.testing.assert_frame_equal(stored("r")[MEASURES], stored("theirs")[MEASURES])
 
 
+def test_the_case_of_the_header_is_ignored(predictions):
+    predictions.to_csv("splits/p.csv", header=["Split", "ROW", "Prediction", "P -1"])
+    sumsep(IMPORT)
+    assert stored("theirs").logloss.notna().all()
+
+
 def test_a_folder_brings_several_methods_and_na_is_a_failed_run(predictions):
     Path("splits/out").mkdir()
     labels_only = predictions.assign(method="b", **{"p_-1": None})

@@ -53,7 +53,7 @@ def read_outcomes(
 
 def _read_file(path: Path, classes: tuple[Any, ...], method: str | None) -> pd.DataFrame:
     try:
-        cells = _read_cells(path)
+        cells = _read_cells(path, classes)
         cells = cells.rename(columns=_probability_columns(cells.columns, classes))
         if method:
             cells["method"] = method
@@ -66,15 +66,17 @@ def _read_file(path: Path, classes: tuple[Any, ...], method: str | None) -> pd.D
     return cells
 
 
-def _read_cells(path: Path) -> pd.DataFrame:
+def _read_cells(path: Path, classes: tuple[Any, ...]) -> pd.DataFrame:
     """The columns that have a meaning, as text, indexed by their line in the file."""
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
-        separator = max(SEPARATORS, key=lambda mark: len({*REQUIRED} & {*_header(lines[0], mark)}))
+        separator = max(
+            SEPARATORS, key=lambda mark: len({*REQUIRED} & {*_header(lines[0], mark, classes)})
+        )
         records = list(csv.reader(lines[1:], delimiter=separator, skipinitialspace=True))
     except (UnicodeError, csv.Error) as error:
         raise InputError(f"not a CSV file in UTF-8 ({error}).") from None
-    header = _header(lines[0], separator)
+    header = _header(lines[0], separator, classes)
     for name in REQUIRED:
         if name not in header:
             raise InputError(
@@ -98,11 +100,16 @@ def _read_cells(path: Path) -> pd.DataFrame:
     return cells.reindex(columns=list(used)).rename(columns=used)
 
 
-def _header(line: str, separator: str) -> list[str]:
+def _header(line: str, separator: str, classes: tuple[Any, ...]) -> list[str]:
+    """The names in lower case, except for the class in the name of a probability column."""
+    labels = set(map(str, classes))
+
+    def proper(name: str) -> str:
+        spelt_otherwise = name[:2] in ("P_", "p ", "P ") and name[2:] in labels
+        return f"p_{name[2:]}" if name[:2] == "p_" or spelt_otherwise else name.lower()
+
     names = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    return [
-        name.strip() if name.strip().startswith("p_") else name.strip().lower() for name in names
-    ]
+    return [proper(name.strip()) for name in names]
 
 
 def _probability_columns(columns: pd.Index, classes: tuple[Any, ...]) -> dict[str, str]:
