@@ -9,6 +9,7 @@ from unicodedata import normalize
 UNSEEN = -1  # the code of a category that training did not show
 
 _NUMERAL = re.compile(r"[+-]?[0-9]+(\.[0-9]*|,0{1,2})?")
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # East Asian forms of ASCII
 _TRUTH = {"false": 0, "true": 1}
 
 
@@ -18,8 +19,8 @@ def tidy(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Tidy, and the same in any letter case."""
-    return tidy(text).casefold()
+    """Tidy, and the same in any letter case or width."""
+    return tidy(text).translate(_NARROW).casefold()
 
 
 def category_text(value: object) -> str:
@@ -47,4 +48,4 @@ def _meaning(category: str, ignore_case: bool) -> object:
     text = tidy(category)
     if _NUMERAL.fullmatch(text):
         return Decimal(text.replace(",", "."))
-    return _TRUTH.get(text.lower(), text.casefold() if ignore_case else text)
+    return _TRUTH.get(text.lower(), folded(text) if ignore_case else text)

@@ -17,7 +17,10 @@ DATE_PARTS = ("weekday", "month", "hour")
 
 _DAY = 86_400
 _EPOCH = datetime(1970, 1, 1)
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
+)
 _DAY_OF_MONTH = r"\d\d?(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _DAY_SHAPES = (
@@ -47,6 +50,7 @@ class Dates(NamedTuple):
     seconds: np.ndarray  # NaN where the text is missing or no date
     day_first: bool | None  # the order of dates such as 03/04/2024; None if there are none
     unclear: int | None  # a row whose date depends on that order, if nothing shows the order
+    shows_order: bool = False  # whether some date is valid in only one order
 
 
 def looks_like_date(text: str) -> bool:
@@ -78,7 +82,7 @@ def read_dates(text: pa.Array, day_first: bool | None = None, insist: bool = Fal
     elif day_first is None:
         unclear = int(differ[rows].argmax())
     midnights = (by_day if day_first else by_month)[rows]
-    return Dates(midnights + _time_of_day(fields), day_first, unclear)
+    return Dates(midnights + _time_of_day(fields), day_first, unclear, lead != 0)
 
 
 def _midnights(day: str) -> tuple[float, float]:

@@ -14,7 +14,7 @@ _FEWEST_COUNTED = 20
 _ID_NAME = re.compile(
     r"(.* )?(id|uid|idx|rowid)( \d)?|id( .*)?"
     r"|(?!.*(aid|bid|acid|ipid|uid|olid|grid|valid|mid|apid|oid|kid|brid)$).*id"
-    r"|index|obs|no|nr|#|column 1|unnamed( 0)+( \d)?|level 0|s no|sl no"
+    r"|index|obs|no|nr|#|column 1|unnamed( 0)+( \d)?|(index )?level 0|s no|sl no"
     r"|(row|obs|serial|record|case) ?(names?|n|no|nr|num|number|index)|row|serial"
 )
 # These also name measurements, so the values must be nearly consecutive too.

@@ -62,6 +62,11 @@ def test_the_order_of_day_and_month_is_kept_unless_the_file_clearly_differs(smal
         read("a,seen\n1,45000\n")
 
 
+def test_an_order_given_by_a_flag_is_kept():
+    fit_text("seen,y\n" + "03.04.2024,p\n01.06.2024,q\n" * 2, "--target y --month-first")
+    assert read("seen\n05.04.2024\n").seen.dt.month.tolist() == [5]
+
+
 def test_a_weekday_is_learned_from_a_file():
     days = pd.date_range("2024-01-01", periods=140)
     table = pd.DataFrame({"day": days.strftime("%d%b%Y"), "outcome": days.day_of_week > 4})

@@ -29,7 +29,7 @@ def test_spellings(expected):
 
 
 def test_what_is_no_date():
-    texts = ["1.2.10", "2024", "2019-20", "31/02/2024", "10:30", "May", "555-12-3456", ""]
+    texts = ["1.2.10", "2024", "2019-20", "31/02/2024", "10:30", "Junior 2024", "555-12-3456", ""]
     assert np.isnan(read_dates(pa.array(texts)).seconds).all()
 
 

@@ -89,9 +89,11 @@ def _regular(block: str, separator: str, layout: Layout, line: int) -> Cells | N
         return None
     ends = np.flatnonzero(np.frombuffer(content, np.uint8) == ord("\n"))
     places = line + np.flatnonzero(np.diff(ends, prepend=-1) > 1)
+    # The first name may follow a byte order mark, where two files were joined.
+    named = list(zip(table.columns, layout.first, strict=True))
     repeats_header = layout.has_header and all(
-        pc.any(pc.equal(column, name)).as_py()
-        for column, name in zip(table.columns[1:], layout.first[1:], strict=True)
+        pc.any(pc.equal(pc.ascii_trim(column, " "), name.strip())).as_py()
+        for column, name in named[1:] or named
     )
     if len(places) != len(table) or repeats_header:
         return None

@@ -7,7 +7,6 @@ from itertools import dropwhile, islice
 from statistics import median_high
 
 from sumsep_cli.columns.categories import folded
-from sumsep_cli.columns.dates import looks_like_date
 from sumsep_cli.datasets.dataset import default_names
 from sumsep_cli.datasets.reading.cells import (
     Cells,
@@ -138,7 +137,7 @@ def _filled(cells: list[str]) -> int:
 
 
 def _is_word(cell: str) -> bool:
-    return not (is_missing(cell) or is_number(cell) or looks_like_date(cell))
+    return not is_missing(cell) and not is_number(cell)
 
 
 def _count_titles(head: list[list[str]], known: set[str]) -> int:

@@ -58,7 +58,7 @@ def read_rows(
     options = wanted.training.apply_to(options)
     used = [feature for feature in wanted.features if feature.used]
     with opened(path) as plain:
-        table = read_table(plain, options, [feature.name for feature in used])
+        table = read_table(plain, options, [feature.name for feature in wanted.features])
         found, target = _find_columns(table, wanted)
         keep = table.find_all(wanted.keep)
         reader = _settled_reader(table, options, wanted.training, used, found)

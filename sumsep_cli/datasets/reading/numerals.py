@@ -59,6 +59,8 @@ def is_number(cell: str) -> bool:
 
 def _bare(text: pa.Array) -> pa.Array:
     text = pc.utf8_trim_whitespace(text)
+    if pc.any(is_wide := pc.match_substring_regex(text, "[０-９]")).as_py():  # East Asian digits
+        text = pc.if_else(is_wide, pc.utf8_normalize(text, "NFKC"), text)
     for old, new in _REWRITES:
         text = pc.replace_substring_regex(text, old, new)
     return text
@@ -75,14 +77,14 @@ def look_numeric(text: pa.Array) -> np.ndarray:
 
 def plain_numbers(text: pa.ChunkedArray, decimal: str, gaps: Iterable[str]) -> np.ndarray | None:
     """The quick path: the numbers, if every cell is a bare numeral or one of `gaps`."""
-    if decimal == ",":
-        text = pc.replace_substring(pc.replace_substring(text, ".", " ."), ",", ".")
+    if decimal == ",":  # a point then groups thousands, and must make the cast fail
+        text = pc.replace_substring(pc.replace_substring(text, ".", "#"), ",", ".")
     # Arrow rounds correctly, so a number has the same bits in every file format.
     with suppress(pa.ArrowInvalid):
         text[:50].cast(pa.float64())  # a failing cast is slow
         return text.cast(pa.float64()).to_numpy()
     with suppress(pa.ArrowInvalid):
-        text = pc.ascii_trim(text, " ") if decimal == "." else text
+        text = pc.ascii_trim(text, " ")
         text = pc.if_else(pc.is_in(text, pa.array(gaps, pa.string())), None, text)
         text[:50].cast(pa.float64())
         return text.cast(pa.float64()).to_numpy()

@@ -22,7 +22,7 @@ from sumsep_cli.datasets.reading.training_file import FileDataset, TrainingFile
 from sumsep_cli.datasets.reading.values import ColumnReader, LeftOut, original_text
 from sumsep_cli.errors import InputError
 
-_TOTAL = re.compile(r"(?i)\b(totals?|totale|totaal|sums?|summe|somme|gesamt|overall|all)\b")
+_TOTAL = re.compile(r"(?i)\b(totals?|totale|totaal|sums?|summe|somme|gesamt|overall)\b")
 
 
 def open_file(

@@ -188,8 +188,9 @@ class ColumnReader:
     def find_date_order(self, cells: Cells, name: str) -> None:
         """Note the order of day and month, if these rows show it."""
         if cells.columns[name].type == pa.string() and name not in self.day_first:
-            order = dates.read_dates(cells.columns[name].unique()).day_first
-            self.day_first |= {} if order is None else {name: order}
+            found = dates.read_dates(cells.columns[name].unique())
+            if found.shows_order:
+                self.day_first[name] = bool(found.day_first)
 
     def _free_text(self, cells: Cells, values: Distinct) -> pd.Categorical:
         n_distinct = int(values.present.sum())

@@ -171,14 +171,14 @@ def _learn_column(values: pd.Series, name: str) -> tuple[Any, dict[str, Any]]:
     if not declared and _holds_numbers(values):
         return _numbers(values, name), {}
     rows, texts = _factorized(values, name)
-    if not declared and texts and dates.looks_like_date(texts[0]):
+    if not declared and any(map(dates.looks_like_date, texts[:2])):
         found = dates.read_dates(pa.array(texts))
         if found.unclear is not None:
             _warn(
                 f"Column {name!r} is read as text, since {texts[found.unclear]!r} could have the "
                 "day or the month first. Convert it to dates, as with pandas.to_datetime."
             )
-        elif not np.isnan(found.seconds).any():
+        elif _first_without_date(found, texts) is None:
             seconds = np.append(found.seconds, np.nan)[rows]
             return seconds, {"date_part": "time", "day_first": found.day_first}
     distinct = set(texts)
@@ -222,14 +222,18 @@ def _seconds(values: pd.Series, column: "Column") -> np.ndarray:
         return dates.to_seconds(values)
     rows, texts = _factorized(values, column.name)
     found = dates.read_dates(pa.array(texts, pa.string()), column.day_first)
-    faulty = np.flatnonzero(np.isnan(found.seconds)).tolist()
-    if faulty or found.unclear is not None:
-        text = texts[faulty[0] if faulty else found.unclear]
+    text = _first_without_date(found, texts) if found.unclear is None else texts[found.unclear]
+    if text is not None:
         raise InputError(
             f"Column {column.name!r} held dates in training, and {text!r} is not clearly one. "
             "Convert the column to dates, as with pandas.to_datetime."
         )
     return np.append(found.seconds, np.nan)[rows]
+
+
+def _first_without_date(found: dates.Dates, texts: list[str]) -> str | None:
+    """An empty text is a missing date."""
+    return next((texts[k] for k in np.flatnonzero(np.isnan(found.seconds)) if texts[k]), None)
 
 
 def _factorized(values: pd.Series, name: str) -> tuple[np.ndarray, list[str]]:
