@@ -70,12 +70,13 @@ def measure() -> list[Measurement]:
         usage(*SUMSEP, "fit", tiny, "--target", "outcome", "-o", model, *QUICK_MODEL, repeats=1)
         # The smaller file comes first, and twice, so that compiling is not measured.
         few, many = (usage(*SUMSEP, "predict", model, path, repeats=2) for path in (short, large))
+    peer_name = "pandas.read_csv"
     work = f"`sumsep data show`, {ROWS:,} × {COLUMNS}"
     tenfold = 10 * (tenth.seconds - start_up)
     growth = {"rows": ours.seconds - start_up, "columns": widened.seconds - start_up}
     return [
-        Measurement(f"{work}: CPU time", ours.seconds, peer.seconds, "s", "pandas.read_csv", 1 / 2.5),
-        Measurement(f"{work}: memory", ours.megabytes, peer.megabytes, "MB", "pandas.read_csv", 1 / 2),
+        Measurement(f"{work}: CPU time", ours.seconds, peer.seconds, "s", peer_name, 1 / 2.5),
+        Measurement(f"{work}: memory", ours.megabytes, peer.megabytes, "MB", peer_name, 1 / 2),
         *(
             Measurement(
                 f"Reading ten times the {grown} of {ROWS // 10:,} × {COLUMNS}",

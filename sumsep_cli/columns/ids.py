@@ -10,6 +10,7 @@ ROW_NUMBER = "it numbers the rows, like an id"
 _ID_SHARE = 0.8
 _FEWEST_IDS = 11
 _FEWEST_COUNTED = 20
+_FEWEST_WITHOUT_A_NAME = 30  # a shorter run of whole numbers may well be measured
 # Names are matched in lower case, with one space between words.
 _ID_NAME = re.compile(
     r"(.* )?(id|uid|idx|rowid)( \d)?|id( .*)?"
@@ -51,7 +52,7 @@ def numbers_the_rows(name: str, values: np.ndarray) -> bool:
 
 def _counts_up(values: np.ndarray) -> bool:
     """From 0, 1 or a serial number that is no year, with at most a third of the rows removed."""
-    if len(values) < _FEWEST_COUNTED:
+    if len(values) < _FEWEST_WITHOUT_A_NAME:
         return False
     first, last = float(values[0]), float(values[-1])
     starts_a_count = first in (0, 1) or 1000 <= first < 1500 or first > 2100

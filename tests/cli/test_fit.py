@@ -73,6 +73,13 @@ def test_any_labels_give_the_same_model(labels):
     assert predicted[f"p_{labels[1]}"].tolist() == reference.p_well.tolist()
 
 
+def test_class_weights_name_the_labels_in_the_folds_too():
+    table = patients().assign(outcome=np.where(np.arange(80) % 4, 2, 1))
+    result = fit(table, f'{QUICK} --lam 1 --folds 2 --param class_weight={{"1":1000}}')
+    assert set(predict(table)[0].prediction) == {"1"}
+    assert reported_error(result) == 75
+
+
 def test_constant_columns_are_harmless():
     nearly = 1 + np.arange(80) % 2 * 2.3e-16
     table = patients().assign(flat=7, nearly=nearly, once=np.arange(80) == 0)

@@ -31,7 +31,7 @@ def test_row_numbers(name, values):
         ("pressure", COUNT * 10),
         ("score", SHUFFLED),
         ("score", COUNT // 2),
-        ("score", COUNT[:10]),
+        ("score", COUNT[:29]),
         ("amount_paid", SHUFFLED * 977),
         ("lipid", SHUFFLED),
         ("X", SHUFFLED * 977),

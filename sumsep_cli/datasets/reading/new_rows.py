@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,13 +13,14 @@ from sumsep_cli.columns.categories import UNSEEN, category_text, match_categorie
 from sumsep_cli.columns.messages import listed, unseen_categories
 from sumsep_cli.datasets.reading.cells import Cells, FileTable, no_rows
 from sumsep_cli.datasets.reading.formats import read_table
+from sumsep_cli.datasets.reading.labels import label_values
 from sumsep_cli.datasets.reading.numerals import DecimalVote
 from sumsep_cli.datasets.reading.opening import file_name, opened
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.datasets.reading.training_file import TrainingFile
 from sumsep_cli.datasets.reading.user_files import text_frame, totals_row
 from sumsep_cli.datasets.reading.values import ColumnReader, Distinct
-from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.errors import InputError
 from sumsep_cli.formulas import unescape_formula
 
 
@@ -122,8 +124,8 @@ def _find_columns(table: FileTable, wanted: Wanted) -> tuple[dict[str, str], str
         if name not in found and (column := table.match(name)) and column not in names:
             found[name] = column
     if absent := [name for name in used if name not in found]:
-        spare = present.difference(found.values())
-        hint = str(unknown_name("", absent[0], spare)).removeprefix(f"Unknown  {absent[0]!r}.")
+        near = get_close_matches(absent[0], present.difference(found.values()), n=1, cutoff=0.5)
+        hint = f" Did you mean {near[0]!r}?" if near else ""
         if absent[1:]:
             raise InputError(
                 f"the model needs the columns {listed([*map(repr, absent)])}, which are missing. "
@@ -203,7 +205,7 @@ def _matched(values: Distinct, known: Sequence[str], options: ReadOptions) -> np
 
 def _labels(reader: ColumnReader, cells: Cells, name: str, classes: Sequence[Any]) -> np.ndarray:
     known = [category_text(label) for label in classes]
-    values = reader.label_values(cells, name, known)
+    values = label_values(reader, cells, name, known)
     places = _matched(values, known, reader.options)
     problem = f"is none of the model's classes ({listed(known)}). Correct it, or give --na VALUE."
     reader.refuse(cells, values, values.present & (places == UNSEEN), problem)

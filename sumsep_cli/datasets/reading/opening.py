@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import math
 import re
 import sys
 import zipfile
@@ -136,11 +137,14 @@ def decoded(path: Path, encoding: str | None) -> TextFile:
     if encoding:
         return TextFile(path, encoding)
     sample = _sample(path)
-    found = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if found is None:
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # The library ranks by how much the text looks like prose, which a table of prices does not.
+    is_utf8 = b"\0" not in sample and any(match.encoding == "utf_8" for match in matches)
+    found = matches["utf_8"] if is_utf8 else matches.best()
+    if found is None or (found.chaos >= 1 and not is_utf8):
         raise InputError(
-            "it holds NUL or other bytes that are no text in Unicode or cp1252, and it is not "
-            "Excel or Parquet. Give --encoding, or save the table as CSV in UTF-8."
+            "it holds NUL or other bytes that are no text in Unicode or cp1252. Give its "
+            "--encoding, such as cp1251 or gbk, or save the table as CSV in UTF-8."
         )
     text = TextFile(path, found.encoding.replace("_", "-"))
     if text.encoding == "cp1252" and re.search(rb"\xc3[\xa0-\xbf]", sample):

@@ -16,6 +16,7 @@ from sumsep_cli.datasets.dataset import Table
 from sumsep_cli.datasets.reading import numerals
 from sumsep_cli.datasets.reading.cells import Cells, FileTable
 from sumsep_cli.datasets.reading.formats import read_table
+from sumsep_cli.datasets.reading.labels import label_values, read_labels
 from sumsep_cli.datasets.reading.opening import check_bytes, file_name, opened
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.datasets.reading.training_file import FileDataset, TrainingFile
@@ -47,7 +48,7 @@ def open_file(
         vote.count(cells, (n for n in names if n not in categorical and n not in table.unused))
         reader.settle_decimal(vote)
         cells = _labelled(_without_totals(cells, reader), target, reader)
-        y, classes = reader.labels(cells, target, target in categorical)
+        y, classes = read_labels(reader, cells, target, target in categorical)
         set_aside = text_frame(cells, aside)
         features = _features(cells, names, categorical, reader)
         notes = table.notes + reader.notes()
@@ -127,7 +128,7 @@ def _without_totals(cells: Cells, reader: ColumnReader) -> Cells:
 
 
 def _labelled(cells: Cells, target: str, reader: ColumnReader) -> Cells:
-    labels = reader.label_values(cells, target)
+    labels = label_values(reader, cells, target)
     labelled = labels.present[labels.rows]
     if labelled.all():
         return cells

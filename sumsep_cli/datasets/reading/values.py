@@ -1,4 +1,4 @@
-"""Reads one column of a user's table as numbers, dates, categories or class labels."""
+"""Reads one column of a user's table as numbers, dates or categories."""
 
 import re
 from collections import defaultdict
@@ -21,12 +21,7 @@ from sumsep_cli.errors import InputError
 from sumsep_cli.formulas import unescape_formula
 
 MAX_CATEGORIES = 1000
-MAX_CLASSES = 100
-# More distinct numbers than this are a quantity, not classes: fractions, and whole numbers.
-MAX_FRACTIONAL_CLASSES = 5
-MAX_NUMBERED_CLASSES = 30
 
-_WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})([.,]0{1,2})?|[+-]?\d\.\d*[eE]\+\d\d?|\d+\.0*")
 _REMEDY = (
     "Correct it, or give --na VALUE if it means missing (or --categorical COLUMN when fitting or "
     "running)."
@@ -117,7 +112,7 @@ class ColumnReader:
             if not values.present.any():
                 raise LeftOut("it is empty")
             if categorical:
-                return self._categories(cells, values)
+                return self.categories(cells, values)
             if self.holds_dates(values):
                 return self.dates(cells, values)
             if not _holds_numbers(values.without(MISSING_NUMBER)):
@@ -198,9 +193,9 @@ class ColumnReader:
             raise LeftOut(ids.TEXT_ID)
         if n_distinct > MAX_CATEGORIES:
             raise LeftOut(f"over {MAX_CATEGORIES:,} categories are used only with --categorical")
-        return self._categories(cells, values)
+        return self.categories(cells, values)
 
-    def _categories(self, cells: Cells, values: Distinct) -> pd.Categorical:
+    def categories(self, cells: Cells, values: Distinct) -> pd.Categorical:
         """Spellings that differ by spaces or case become the commonest of them."""
         name, texts, counts = values.name, values.text.to_pylist(), values.counts
         key = tidy if self.options.keep_case or name in self.table.declared else folded
@@ -228,47 +223,6 @@ class ColumnReader:
             for word in cells.columns[values.name].filter(gaps).unique().drop_null().to_pylist():
                 if word.strip().lower() in self._markers - {"", *map(folded, self.options.na)}:
                     self._as_missing.setdefault(values.name, word.strip())
-
-    def label_values(self, cells: Cells, name: str, known: Sequence[str] | None = None) -> Distinct:
-        """Among labels that are numbers, a dash or the like is missing too."""
-        values = self.distinct(cells, name, known)
-        numbers = values.without(MISSING_NUMBER, known or ())
-        are_numbers = numerals.look_numeric(numbers.text.drop_null())
-        is_numeric = len(are_numbers) > 1 and are_numbers.all()
-        return numbers if is_numeric and name not in self.table.declared else values
-
-    def labels(self, cells: Cells, name: str, categorical: bool) -> tuple[np.ndarray, tuple]:
-        """Each row's class, as an index into the classes. Whole numbers stay numbers."""
-        values = self.distinct(cells, name)
-        column = self._categories(cells, values)
-        classes, codes = column.categories.tolist(), column.codes.astype(np.int64)
-        is_number = numerals.look_numeric(values.text)
-        if is_number[values.present].all():
-            whole = [_whole_number(spelling) for spelling in classes]
-            is_count = None not in whole or all(spelling.isdecimal() for spelling in classes)
-            limit = MAX_NUMBERED_CLASSES if is_count else MAX_FRACTIONAL_CLASSES
-            if len(classes) > limit and not categorical:
-                raise InputError(
-                    f"the target {name!r} has {len(classes):,} different numbers, so it is "
-                    "continuous and not a class. Choose another --target or group its values; "
-                    "if they are classes, name it in --categorical."
-                )
-            if None not in whole:
-                numbers, merged = np.unique(np.array(whole), return_inverse=True)
-                codes, classes = merged[codes], numbers.tolist()
-        elif is_number.sum() > 1 and values.counts[~is_number].sum() == 1:
-            problem = "is the only label that is not a number. Correct it."
-            self.refuse(cells, values, values.present & ~is_number, problem)
-        if len(classes) < 2:
-            raise InputError(
-                f"the target {name!r} has only one class, {classes[0]!r}. At least two are needed."
-            )
-        if len(classes) > MAX_CLASSES:
-            raise InputError(
-                f"the target {name!r} has {len(classes):,} classes, and the limit is "
-                f"{MAX_CLASSES}. Choose another --target or merge classes."
-            )
-        return codes, tuple(classes)
 
     def notes(self) -> list[str]:
         """One note for each kind of decision, however many columns it concerns."""
@@ -302,10 +256,3 @@ def _holds_numbers(values: Distinct) -> bool:
     numbers, words = counts[is_number], counts[~is_number & values.present]
     few_words = words.sum() < min(numbers.sum(), max(3, counts.sum() / 10))
     return few_words or (len(numbers) > 10 and len(words) <= 5)
-
-
-def _whole_number(text: str) -> int | None:
-    if not _WHOLE.fullmatch(text):
-        return None
-    number = float(text.replace(",", "."))
-    return int(number) if number.is_integer() and abs(number) < 1e15 else None

@@ -21,7 +21,7 @@ def row_weights(
         if weights.shape != codes.shape:
             raise InputError(f"sample_weight has shape {weights.shape}; it must be {codes.shape}.")
     if isinstance(class_weight, Mapping):
-        weights *= _relative(_by_class(class_weight, classes.tolist()), "class weight")[codes]
+        weights *= _relative(class_weights(class_weight, classes.tolist()), "class weight")[codes]
     elif isinstance(class_weight, str) and class_weight == "balanced":
         totals = np.bincount(codes, weights)
         weights /= np.where(totals > 0, totals, 1)[codes]
@@ -44,7 +44,7 @@ def _relative(given: Any, kind: str) -> np.ndarray:
     return weights / (weights.max(initial=0) or 1)
 
 
-def _by_class(class_weight: Mapping[Any, Any], classes: list[Any]) -> list[Any]:
+def class_weights(class_weight: Mapping[Any, Any], classes: list[Any]) -> list[Any]:
     """A key names a class in any spelling, as "1" does 1. A class that none names weighs 1."""
     keys = [category_text(key) for key in class_weight]
     places = match_categories(keys, [category_text(label) for label in classes])

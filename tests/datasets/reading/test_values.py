@@ -20,11 +20,17 @@ def text(**columns):
     return BASE.assign(**columns).to_csv(index=False)
 
 
-@pytest.mark.parametrize("name", ["X", "...1", "rownames", "Obs", "PATIENTID", "anything"])
+@pytest.mark.parametrize("name", ["X", "...1", "rownames", "Obs", "PATIENTID"])
 def test_a_row_number_is_left_out(read, name):
     dataset = read(text(**{name: range(1, 25)}))
     assert list(dataset.table.X) == ["a"]
     assert f"{name!r} is left out: it numbers the rows" in dataset.notes[0]
+
+
+@pytest.mark.parametrize("word", ["€5", "aБcД", "×§¶©®±°", "ａｂ", "👩‍🔧"])
+def test_valid_utf8_is_read_as_such_however_odd(read, word):
+    dataset = read(text(k=[word, "foo"] * 12))
+    assert dataset.table.X.k[0] == word and not dataset.notes
 
 
 def test_one_note_covers_all_columns_that_are_left_out(read):
