@@ -157,22 +157,23 @@ select <- function(method, x, y, held) {
   best
 }
 
-# One method's predictions for the test rows. They are NA if it fails, as qda does on a class whose
-# covariance is singular.
+# One method's predictions for the test rows. mda fails from an occasional random start, so a method
+# gets three attempts. Then its predictions are NA, as qda's are on a singular covariance.
 run_method <- function(method, training, test, seed) {
   set.seed(seed)
   y <- training$y
   held <- ave(runif(length(y)), y, FUN = function(u) rank(u) <= round(length(u) / 3)) == 1
-  tryCatch(
-    suppressWarnings({
+  for (attempt in 1:3) {
+    prediction <- try(silent = TRUE, suppressWarnings({
       best <- select(method, training$x, y, held)
       train(method, training$x, y, best$params)(test$x, best$stage)
-    }),
-    error = function(condition) {
-      message("  ", conditionMessage(condition))
-      rep(NA, nrow(test$x))
+    }))
+    if (!inherits(prediction, "try-error")) {
+      return(prediction)
     }
-  )
+  }
+  message("  ", conditionMessage(attr(prediction, "condition")))
+  rep(NA, nrow(test$x))
 }
 
 # The class is the last column. It is read as text, so that a label such as 01 or NA stays as it is.
