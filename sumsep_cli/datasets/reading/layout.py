@@ -1,6 +1,5 @@
 """Finds the table in the rows of a text file or a sheet: titles, header, body and footnotes."""
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import dropwhile, islice
@@ -133,7 +132,7 @@ class Body:
 
 
 def _filled(cells: list[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def _is_word(cell: str) -> bool:
@@ -169,24 +168,31 @@ def _lacks_name_for_row_names(first: list[str], body: list[list[str]], like_r: b
     return counted or (len(set(names)) == len(body) > 1 and (like_r or all(map(_is_word, names))))
 
 
+def _values(body: list[list[str]], position: int) -> Iterator[str]:
+    return (row[position] for row in body if position < len(row) and not is_missing(row[position]))
+
+
 def _is_header(first: list[str], body: list[list[str]], known: set[str]) -> bool | None:
     """Whether the first row holds names; None if the evidence is mixed."""
     names = [folded(cell) for cell in first if cell.strip()]
     if len(names) > 2 and names == [str(number) for number in range(len(names))]:
         return True  # as pandas names unnamed columns
+    for position, cell in enumerate(first):
+        if folded(cell) in known:
+            column = [folded(value) for value in _values(body, position)]
+            if 10 * column.count(folded(cell)) <= len(column) + 9:
+                return True
     over_numbers, over_text = [], []
     for position, cell in enumerate(first):
-        column = [row[position] for row in body if position < len(row)]
-        column = [value for value in column if not is_missing(value)]
-        repeats = Counter(map(folded, column))
-        if folded(cell) in known and 10 * repeats[folded(cell)] <= len(column) + 9:
-            return True
+        column = list(islice(_values(body, position), KIND_ROWS))
         if not column or is_missing(cell):
             continue
-        if 2 * sum(map(is_number, column[:KIND_ROWS])) > len(column[:KIND_ROWS]):
+        if 2 * sum(map(is_number, column)) > len(column):
             over_numbers.append(_is_word(cell))
-        elif 2 * len(repeats) <= len(column):
-            over_text.append(folded(cell) not in repeats)
+            continue
+        column = [folded(value) for value in _values(body, position)]
+        if 2 * len(set(column)) <= len(column):
+            over_text.append(folded(cell) not in column)
     if over_numbers and all(over_numbers):
         return True
     votes = over_numbers + over_text

@@ -213,7 +213,7 @@ class ColumnReader:
         self.note_markers(cells, values)
         categories = sorted(set(merged.values()), key=lambda text: (text.casefold(), text))
         places = {category: place for place, category in enumerate(categories)}
-        codes = np.array([places.get(merged.get(text), -1) for text in texts])
+        codes = np.array([places[merged[text]] if text in merged else -1 for text in texts])
         return pd.Categorical.from_codes(codes[values.rows], categories)
 
     def note_markers(self, cells: Cells, values: Distinct) -> None:

@@ -57,7 +57,7 @@ class TableClassifier(DefaultsOnUnpickling, ClassifierMixin, BaseEstimator):
             raise InputError("The target has only one class. A classifier needs two or more.")
         self.classes_, self.columns_ = classes, columns
         self.n_features_in_ = len(input_columns(columns))
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if is_frame(X) and all(isinstance(label, str) for label in column_labels(X)):
             self.feature_names_in_ = np.array(column_labels(X), object)
         return matrix, codes, weights

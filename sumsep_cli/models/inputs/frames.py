@@ -48,6 +48,10 @@ def to_pandas(X: Any, places: list[int] | None = None) -> pd.DataFrame:
         return X if places is None or places == list(range(X.shape[1])) else X.iloc[:, places]
     frame = nw.from_native(X, eager_only=True)
     table = (frame if places is None else frame[:, places]).to_arrow()
+    for i, field in enumerate(table.schema):
+        if pa.types.is_dictionary(field.type):  # older pyarrow refuses polars' unsigned codes
+            signed = pa.dictionary(pa.int32(), field.type.value_type)
+            table = table.set_column(i, field.name, table.column(i).cast(signed))
     return table.to_pandas(date_as_object=False, ignore_metadata=True, use_threads=False)
 
 
@@ -239,7 +243,7 @@ def _first_without_date(found: dates.Dates, texts: list[str]) -> str | None:
 def _factorized(values: pd.Series, name: str) -> tuple[np.ndarray, list[str]]:
     """Each row's place among the distinct values (-1 if missing), and those values as text."""
     try:
-        rows, distinct = pd.factorize(values.array)
+        rows, distinct = pd.factorize(values)
     except (TypeError, NotImplementedError):
         raise InputError(
             f"Column {name!r} holds lists or other nested values. Drop it, or split it up."
