@@ -106,7 +106,7 @@ setting_options = stacked(
         multiple=True,
         callback=_assignments,
         metavar="NAME=V1,V2",
-        help="Repeatable: the same, selected on the holdout.",
+        help="Repeatable: the same, selected on held-out training rows.",
     ),
 )
 
@@ -123,5 +123,19 @@ method_options = stacked(
     setting_options,
     click.option(
         "--baselines", is_flag=True, help="Also run the 15 baselines, and rank against them."
+    ),
+    click.option(
+        "--inner",
+        type=click.Choice(["holdout", "cv"]),
+        default="holdout",
+        show_default=True,
+        help="Select every grid on a third of the training part, or on four folds of it.",
+    ),
+    click.option(
+        "--select-by",
+        type=click.Choice(["error", "logloss"]),
+        default="error",
+        show_default=True,
+        help="What that selection minimises.",
     ),
 )

@@ -13,6 +13,7 @@ from sumsep_cli.cli.reading import reading_options, target_option
 from sumsep_cli.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
+    from sumsep_cli.bench.methods.tuning import Criterion, Inner
     from sumsep_cli.bench.running.protocols import Protocol, Splits
 
 
@@ -43,6 +44,8 @@ def command(
     params: dict[str, Any],
     grid: dict[str, list],
     baselines: bool,
+    inner: "Inner",
+    select_by: "Criterion",
     metric: str,
     fmt: str,
     jobs: int | None,
@@ -53,7 +56,7 @@ def command(
 ) -> None:
     """Cross-validate methods on catalogue data sets or your own files.
 
-    Parameters are selected on a third of each training part. Runs are stored as they end, so a
+    Parameters are selected within each training part. Runs are stored as they end, so a
     repeated or interrupted command does only what is missing.
 
     \b
@@ -62,7 +65,8 @@ def command(
     sumsep run table.csv --target outcome --model mine:MyClassifier
     """
     from sumsep_cli.bench.analysis.frames import runs_frame, series_of
-    from sumsep_cli.bench.methods.method import MODELS, PANEL
+    from sumsep_cli.bench.methods.method import MODELS, panel_methods
+    from sumsep_cli.bench.methods.tuning import Tuning
     from sumsep_cli.bench.methods.variants import methods_from_flags
     from sumsep_cli.bench.running.runner import run_missing
     from sumsep_cli.bench.running.store import Store, imported_methods
@@ -71,8 +75,16 @@ def command(
     given = {name: values for name, values in flags.items() if values is not None}
     others = {name for name in models if name not in MODELS and ":" not in name}
     imported = imported_methods(out) if others else set()
+    tuning = Tuning(inner, select_by)
     methods = methods_from_flags(
-        models, given, params, grid, baselines=baselines, imported=imported, note=note
+        models,
+        given,
+        params,
+        grid,
+        baselines=baselines,
+        imported=imported,
+        note=note,
+        tuning=tuning,
     )
     available, complete = _open_all(datasets, target, read_options, protocol)
     if not available:
@@ -85,7 +97,8 @@ def command(
         store.register(series_of(splits, method) for splits, method in pairs if not method.imported)
         runs = runs_frame(pairs, store)
 
-    click.echo(render_runs(runs, fmt, metric, PANEL if baselines else ()), nl=False)
+    panel = [method.name for method in panel_methods(tuning)] if baselines else []
+    click.echo(render_runs(runs, fmt, metric, panel), nl=False)
     failures = runs.failure[runs.failure != ""]
     if len(failures):
         note(f"{len(failures):,} of {len(runs):,} runs have no result; first: {failures.iloc[0]}")

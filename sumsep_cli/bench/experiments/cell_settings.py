@@ -59,7 +59,7 @@ def settings_of(part: str, splits: Splits, method: Method) -> CellSettings:
             if name not in grids[0] and (ours or not at_default)
         },
         grids=list({json.dumps(grid): grid for grid in grids}.values()),
-        selection={"tuning_rows": rows} if rows else {},
+        selection=({"tuning_rows": rows} if rows else {}) | method.tuning.changed,
     )
 
 

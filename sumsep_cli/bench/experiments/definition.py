@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_v
 
 from sumsep_cli.bench.experiments.safe_yaml import read_yaml
 from sumsep_cli.bench.methods.method import MethodSpec
+from sumsep_cli.bench.methods.tuning import Criterion, Inner, Tuning
 from sumsep_cli.bench.running.protocols import Protocol
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, unknown_name
@@ -69,6 +70,12 @@ class Part(Section):
     datasets: Datasets = []
     methods: Methods = []
     baselines: bool = False
+    inner: Inner = "holdout"
+    select_by: Criterion = "error"
+
+    @property
+    def tuning(self) -> Tuning:
+        return Tuning(self.inner, self.select_by)
 
 
 class Quick(Section):

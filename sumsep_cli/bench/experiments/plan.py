@@ -11,9 +11,9 @@ import pandas as pd
 
 from sumsep_cli.bench.analysis.frames import runs_frame, series_of
 from sumsep_cli.bench.experiments.cell_settings import Cell, settings_of
-from sumsep_cli.bench.experiments.definition import Experiment, MethodEntry, Part
+from sumsep_cli.bench.experiments.definition import Experiment, Part
 from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, DatasetBlock, Result
-from sumsep_cli.bench.methods.method import PANEL, Method, build_method
+from sumsep_cli.bench.methods.method import Method, build_method, panel_methods
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.protocols import Protocol, Split, Splits
 from sumsep_cli.bench.running.store import Store
@@ -47,7 +47,8 @@ class ExperimentPlan:
             )
             for part in dict.fromkeys(cell[0] for cell in pairs)
         ]
-        ranked = any(part.baselines for part in definition.all_parts().values())
+        tunings = [part.tuning for part in definition.all_parts().values() if part.baselines]
+        panel = dict.fromkeys(method.name for one in tunings for method in panel_methods(one))
         planned = {method for block in self.blocks for method in block.methods}
         title = definition.title or self.experiment.name
         return Result(
@@ -56,7 +57,7 @@ class ExperimentPlan:
             blocks=self.blocks,
             layout=definition.layout,
             quick=self.quick,
-            baselines=[name for name in PANEL if ranked and name in planned],
+            baselines=[name for name in panel if name in planned],
             cells=[settings_of(cell[0], *pair) for cell, pair in self.pairs.items()],
             runs=pd.concat(frames) if frames else pd.DataFrame(columns=list(COLUMNS)),
         )
@@ -164,15 +165,15 @@ def _methods(
                     f"It would run the code of {entry.model}, which came with the results. "
                     "Read that, then add --trust-code."
                 )
-            methods.append((build_method(entry, plan.experiment.folder), entry.splits))
+            methods.append((build_method(entry, plan.experiment.folder, part.tuning), entry.splits))
         except UnavailableError as error:
             if not lenient:
                 raise
             plan.left_out[entry.name or entry.model] = str(error)
     names = [method.name for method, _ in methods]
     _refuse_repeats("methods", names)
-    missing = [name for name in PANEL if part.baselines and name not in (*names, *plan.left_out)]
-    return methods + [(build_method(MethodEntry(model=name)), None) for name in missing]
+    panel = panel_methods(part.tuning) if part.baselines else []
+    return methods + [(one, None) for one in panel if one.name not in (*names, *plan.left_out)]
 
 
 def _source(name: str, folder: Path) -> str | Path:

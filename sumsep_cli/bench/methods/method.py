@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from sumsep_cli.bench.methods import native
 from sumsep_cli.bench.methods.baselines import panel, peers
 from sumsep_cli.bench.methods.family import Family, Grid, Params
 from sumsep_cli.bench.methods.stored_grids import PROBE_SIZES, grids_for_key
+from sumsep_cli.bench.methods.tuning import PAPERS_TUNING, Criterion, Inner, Tuning
 from sumsep_cli.bench.methods.user_models import user_family
 from sumsep_cli.errors import InputError, unknown_name
 
@@ -33,6 +34,9 @@ class MethodSpec(BaseModel):
     name: str | None = Field(default=None, min_length=1)
     params: dict[str, JsonValue] = {}
     grid: dict[str, list[JsonValue]] = {}
+    # None takes what is set for all methods.
+    inner: Inner | None = None
+    select_by: Criterion | None = None
 
     @field_validator("params", "grid")
     @classmethod
@@ -53,6 +57,7 @@ class Method:
     family: Family
     params: Params
     given_grid: Grid
+    tuning: Tuning = PAPERS_TUNING
 
     @property
     def revision(self) -> str:
@@ -76,7 +81,10 @@ class Method:
     def _identity(self, grids: list[Grid]) -> str:
         # Lists of pairs, because the order of a grid settles exact ties.
         ordered = [list(grid.items()) for grid in grids]
-        return json.dumps([self.model, self.revision, self.params, ordered], sort_keys=True)
+        parts = [self.model, self.revision, self.params, ordered]
+        if self.tuning.changed:
+            parts.append(self.tuning.changed)
+        return json.dumps(parts, sort_keys=True)
 
     def grid(self, n_rows: int, n_features: int) -> Grid:
         grid = self.family.grid(self.params, n_rows, n_features) | self.given_grid
@@ -97,8 +105,11 @@ class Method:
         return transform(train, other) if transform else (train, other)
 
 
-def build_method(spec: MethodSpec, folder: Path = Path()) -> Method:
-    """Check a description and make the method. A user's module is looked for in `folder`."""
+def build_method(spec: MethodSpec, folder: Path = Path(), tuning: Tuning = PAPERS_TUNING) -> Method:
+    """Check a description and make the method. A user's module is looked for in `folder`.
+
+    `tuning` applies where the description has no such setting of its own.
+    """
     if spec.model == IMPORTED:
         return _imported_method(spec)
     family = find_family(spec.model, folder, spec.params)
@@ -119,8 +130,26 @@ def build_method(spec: MethodSpec, folder: Path = Path()) -> Method:
         for name, value in params.items()
         if name in tuned or name.endswith("random_state") or not _same(value, defaults[name])
     }
-    name = spec.name or _default_name(spec.model, family, changed, grid, defaults)
-    return Method(name, spec.model, family, changed, grid)
+    name = _default_name(spec.model, family, changed, grid, defaults)
+    method = Method(name, spec.model, family, changed, grid)
+    tuning = _applicable(method, spec.inner or tuning.inner, spec.select_by or tuning.select_by)
+    name = spec.name or "-".join([name, *tuning.changed.values()])
+    return replace(method, name=name, tuning=tuning)
+
+
+def _applicable(method: Method, inner: Inner, select_by: Criterion) -> Tuning:
+    """A setting that can have no effect on the method is dropped, so that no name claims it."""
+    if Tuning(inner, select_by) == PAPERS_TUNING or not any(
+        len(values) > 1 for size in PROBE_SIZES for values in method.grid(*size).values()
+    ):
+        return PAPERS_TUNING
+    estimator = method.estimator({}, seed=0)
+    has_scores = hasattr(estimator, "predict_proba") or hasattr(estimator, "decision_function")
+    return Tuning(inner, select_by if has_scores else "error")
+
+
+def panel_methods(tuning: Tuning) -> list[Method]:
+    return [build_method(MethodSpec(model=name), tuning=tuning) for name in PANEL]
 
 
 def find_family(model: str, folder: Path = Path(), params: Params | None = None) -> Family:

@@ -1,5 +1,6 @@
 """What a classifier says about some rows, in one form whatever methods it offers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from sumsep_cli.bench.analysis.metrics import log_loss
+from sumsep_cli.models.calibration import Sigmoid
 
 # The rescalings of margins among which `Scores.loss` takes the best.
 SLOPES = (1, 2, 4, 8, 16)
@@ -44,6 +46,40 @@ class Scores:
             if scores is not None and scores.shape != (len(X), n_classes):
                 raise ValueError(f"scores have shape {scores.shape}, not {(len(X), n_classes)}")
         return cls(labels.astype(int), probabilities, margins)
+
+    @classmethod
+    def pooled(cls, parts: Sequence[Self]) -> Self:
+        """The rows of several folds, one after another."""
+        fields = zip(*((one.labels, one.probabilities, one.margins) for one in parts), strict=True)
+        labels, *scores = fields
+        return cls(
+            np.concatenate(labels), *(None if of[0] is None else np.vstack(of) for of in scores)
+        )
+
+    def widened(self, seen: np.ndarray, n_classes: int) -> Self:
+        """From the classes `seen` in training to all. The others get each row's worst score."""
+        if len(seen) == n_classes:
+            return self
+        probabilities = margins = None
+        if self.probabilities is not None:
+            probabilities = np.zeros((len(self.labels), n_classes))
+            probabilities[:, seen] = self.probabilities
+        if self.margins is not None:
+            margins = self.margins.min(axis=1, keepdims=True).repeat(n_classes, axis=1)
+            margins[:, seen] = self.margins
+        return type(self)(seen[self.labels], probabilities, margins)
+
+    def calibrated_loss(self, y: np.ndarray) -> float:
+        """The log loss. Margins of each half of the rows get the other half's Platt scaling."""
+        if self.margins is None or len(y) < 2:
+            return self.loss(y)
+        by_class = np.argsort(y, kind="stable")
+        halves = by_class[::2], by_class[1::2]
+        probabilities = np.empty_like(self.margins)
+        for scored, fitted in (halves, halves[::-1]):
+            sigmoid = Sigmoid.fit(self.margins[fitted], y[fitted])
+            probabilities[scored] = sigmoid(self.margins[scored])
+        return log_loss(y, probabilities)
 
     def loss(self, y: np.ndarray) -> float:
         """The log loss; of margins, after their best rescaling; 0 without either.

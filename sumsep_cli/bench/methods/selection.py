@@ -1,15 +1,21 @@
-"""Choosing a method's parameters on a 2:1 split of the training part."""
+"""Choosing a method's parameters on rows held out from the training part."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import StratifiedKFold
 
 from sumsep_cli.bench.analysis.metrics import error
 from sumsep_cli.bench.methods.family import Grid, Params, candidates_of
 from sumsep_cli.bench.methods.method import Method
+from sumsep_cli.bench.methods.scores import Scores
+from sumsep_cli.bench.methods.tuning import Criterion, Inner
 from sumsep_cli.models.calibration import Sigmoid
+
+INNER_FOLDS = 4  # as many as `auto` tunes itself on
 
 
 @dataclass(frozen=True)
@@ -20,7 +26,7 @@ class Choice:
 
 
 def select(method: Method, X: Any, y: np.ndarray, seed: int) -> Choice:
-    """The candidate with the lowest holdout error; ties go to the lower loss, then the first."""
+    """The candidate with the least held-out error or loss. The other settles ties, then order."""
     grid = method.grid(*X.shape)
     candidates = candidates_of(grid)
     estimator = method.estimator(candidates[0], seed, prepared=isinstance(X, np.ndarray))
@@ -30,16 +36,57 @@ def select(method: Method, X: Any, y: np.ndarray, seed: int) -> Choice:
     if len(candidates) == 1 and not needs_sigmoid:
         return Choice(candidates[0])
 
-    fit_rows, holdout_rows = holdout_split(y, seed, method.family.tuning_rows)
-    X_fit, X_holdout = method.inputs(_take(X, fit_rows), _take(X, holdout_rows))
-    truth = y[holdout_rows]
-    scored = method.family.holdout(estimator, candidates, X_fit, y[fit_rows], X_holdout)
+    # With nothing to select, only Platt scaling is fitted, and one holdout is enough for that.
+    inner = method.tuning.inner if len(candidates) > 1 else "holdout"
+    splits = _inner_splits(y, seed, inner, method.family.tuning_rows)
+    if not splits:
+        raise ValueError("the training part is too small to hold rows out for selection")
+    truth = np.concatenate([y[held] for _, held in splits])
+    by_fold = [_held_out_scores(method, estimator, candidates, X, y, *rows) for rows in splits]
+    pooled = map(Scores.pooled, zip(*by_fold, strict=True))
     best, scores = min(
-        zip(candidates, scored, strict=True),
-        key=lambda trial: (error(truth, trial[1].labels), trial[1].loss(truth)),
+        zip(candidates, pooled, strict=True),
+        key=lambda trial: _merit(trial[1], truth, method.tuning.select_by),
     )
     sigmoid = None if scores.margins is None else Sigmoid.fit(scores.margins, truth)
     return Choice(best, edges(best, grid), sigmoid)
+
+
+def _merit(scores: Scores, truth: np.ndarray, select_by: Criterion) -> tuple[float, float]:
+    if select_by == "logloss":
+        return scores.calibrated_loss(truth), error(truth, scores.labels)
+    return error(truth, scores.labels), scores.loss(truth)
+
+
+def _held_out_scores(
+    method: Method,
+    estimator: Any,
+    candidates: list[Params],
+    X: Any,
+    y: np.ndarray,
+    fit_rows: np.ndarray,
+    held_rows: np.ndarray,
+) -> list[Scores]:
+    X_fit, X_held = method.inputs(_take(X, fit_rows), _take(X, held_rows))
+    seen, codes = np.unique(y[fit_rows], return_inverse=True)
+    scored = method.family.holdout(estimator, candidates, X_fit, codes, X_held)
+    return [scores.widened(seen, y.max() + 1) for scores in scored]
+
+
+def _inner_splits(
+    y: np.ndarray, seed: int, inner: Inner, max_rows: int | None
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """The rows to fit and to score. All methods with the same settings get the same ones."""
+    holdout = holdout_split(y, seed, max_rows)
+    if inner == "holdout":
+        return [holdout]
+    rows = np.union1d(*holdout)
+    splitter = StratifiedKFold(
+        min(INNER_FOLDS, np.bincount(y[rows]).max()), shuffle=True, random_state=seed
+    )
+    with warnings.catch_warnings(action="ignore"):  # of classes with fewer rows than folds
+        folds = [(rows[fit], rows[held]) for fit, held in splitter.split(rows, y[rows])]
+    return [(fit, held) for fit, held in folds if np.ptp(y[fit])]
 
 
 def holdout_split(

@@ -5,13 +5,14 @@ from collections.abc import Callable, Collection, Iterable
 from sumsep_cli.bench.methods.family import Grid, Params, candidates_of
 from sumsep_cli.bench.methods.method import (
     IMPORTED,
-    PANEL,
     Method,
     MethodSpec,
     build_method,
     find_family,
+    panel_methods,
 )
 from sumsep_cli.bench.methods.native import VARIANTS
+from sumsep_cli.bench.methods.tuning import PAPERS_TUNING, Tuning
 from sumsep_cli.errors import InputError, unknown_name
 
 
@@ -24,6 +25,7 @@ def methods_from_flags(
     baselines: bool,
     imported: Collection[str],
     note: Callable[[str], object],
+    tuning: Tuning = PAPERS_TUNING,
 ) -> list[Method]:
     """Each setting goes to the models that have it; the named `flags` only to our own.
 
@@ -44,11 +46,10 @@ def methods_from_flags(
         variants = {name: lists.pop(name) for name in VARIANTS if name in lists}
         fixed = {name: value for name, value in params.items() if name in known[model]}
         lists |= {name: values for name, values in grid.items() if name in known[model]}
-        methods += _valid_variants(
-            MethodSpec(model=model, params=fixed, grid=lists), variants, note
-        )
+        spec = MethodSpec(model=model, params=fixed, grid=lists, **vars(tuning))
+        methods += _valid_variants(spec, variants, note)
     if baselines:
-        methods += [build_method(MethodSpec(model=name)) for name in PANEL]
+        methods += panel_methods(tuning)
     return list({method.name: method for method in methods}.values())
 
 

@@ -1,0 +1,24 @@
+"""How a method's grid is searched."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+Inner = Literal["holdout", "cv"]
+Criterion = Literal["error", "logloss"]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """The defaults are the papers'."""
+
+    inner: Inner = "holdout"  # one 2:1 split of the training part, or four folds of it
+    select_by: Criterion = "error"
+
+    @property
+    def changed(self) -> dict[str, str]:
+        """The settings that are not at their defaults. Only these enter names and keys."""
+        defaults = asdict(Tuning())
+        return {name: value for name, value in asdict(self).items() if value != defaults[name]}
+
+
+PAPERS_TUNING = Tuning()
