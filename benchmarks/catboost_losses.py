@@ -1,0 +1,33 @@
+"""CatBoost's log loss on the real tables. It is slow, so the losses are stored and it is not timed.
+
+`python -m benchmarks.catboost_losses` computes those that are not stored yet.
+"""
+
+import json
+import sys
+from importlib.metadata import version
+from pathlib import Path
+
+from benchmarks.peers import CatBoost, mean_log_loss
+from benchmarks.real_tables import TABLES, splits
+from sumsep_cli.files import write_atomically
+
+STORED = Path(__file__).with_name("results") / "catboost.json"
+
+
+def catboost_losses() -> dict[str, dict]:
+    """For each table, the `losses` of its folds and CatBoost's `version`."""
+    stored = json.loads(STORED.read_text(encoding="utf-8")) if STORED.exists() else {}
+    for name in [name for name in TABLES if name not in stored]:
+        print(f"CatBoost on {name}", file=sys.stderr)
+        losses = [
+            round(mean_log_loss(y, CatBoost().fit(*training).predict_proba(X)), 6)
+            for training, (X, y) in splits(name)
+        ]
+        stored[name] = {"version": version("catboost"), "losses": losses}
+        write_atomically(STORED, json.dumps(stored, indent=1) + "\n")
+    return stored
+
+
+if __name__ == "__main__":
+    catboost_losses()
