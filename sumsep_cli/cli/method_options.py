@@ -84,7 +84,7 @@ setting_options = stacked(
     _words("--procedure", "amp|gmp|amp+gmp", "Alternating or global minimisation. Default: amp."),
     _words(
         "--solver",
-        "newton|bfgs|lbfgs|cg|trust|pegasos|exact",
+        "newton|bfgs|lbfgs|cg|trust|adam|pegasos|exact",
         "Default: newton; with gmp, lbfgs. The last two are for additive.",
     ),
     _numbers("--rank", click.INT, "Number of terms, in place of the default grid."),

@@ -1,10 +1,19 @@
-"""Running pieces of one fit or prediction side by side."""
+"""Running pieces of one fit or prediction side by side, and stopping them."""
 
+import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import joblib
+
+_thread = threading.local()  # in a worker, `abandoned` is set once nobody waits for its result
+
+
+class AbandonedError(Exception):
+    """Ends a worker whose caller was interrupted, or has failed."""
 
 
 def in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_jobs: int | None) -> list[Any]:
@@ -13,5 +22,25 @@ def in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_jobs: int | N
     threads = min(joblib.effective_n_jobs(n_jobs), len(items)) if n_jobs and items[1:] else 1
     if threads == 1:
         return [work(item) for item in items]
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+    abandoned = [*getattr(_thread, "abandoned", []), threading.Event()]
+    mark = partial(setattr, _thread, "abandoned", abandoned)
+    with ThreadPoolExecutor(threads, initializer=mark) as pool:
+        try:
+            return list(pool.map(work, items))
+        finally:
+            abandoned[-1].set()
+
+
+def stop_if_abandoned() -> None:
+    """Long work calls this often: Ctrl-C reaches only the main thread."""
+    if any(event.is_set() for event in getattr(_thread, "abandoned", [])):
+        raise AbandonedError
+
+
+class Deadline:
+    def __init__(self, seconds: float | None = None) -> None:
+        self.end = time.monotonic() + (float("inf") if seconds is None else seconds)
+
+    def passed(self) -> bool:
+        stop_if_abandoned()
+        return time.monotonic() > self.end

@@ -15,7 +15,10 @@ def default_grid(params: Mapping[str, Any], n_rows: int, n_features: int) -> dic
     """
     reg, many = with_defaults(params)["reg"], n_rows >= _MANY_ROWS
     grid: dict[str, list]
-    if reg == "product":
+    if reg == "ridge":
+        levels = [3, 5] if many or n_features <= 2 else [3]
+        grid = {"rank": [32], "level": levels, "lam": [c / n_rows for c in (1, 0.3, 0.1, 0.03)]}
+    elif reg == "product":
         grid = {
             "rank": [2, 4],
             "level": [3, 4] if n_features <= 2 else [1, 3],

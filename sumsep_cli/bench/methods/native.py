@@ -38,7 +38,9 @@ def auto() -> Family:
     from sumsep_cli.models.auto import classifier as auto
 
     return _family(
-        auto.SumSepClassifierCV, auto.REVISION, check=lambda _, params: auto.check_sizes(params)
+        auto.SumSepClassifierCV,
+        auto.REVISION,
+        check=lambda _, params: auto.check_parameters(params),
     )
 
 

@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sumsep_cli.models.calibration import smoothed_targets
 from sumsep_cli.models.separable.solvers.descent import log_sum_exp
 
 _NEWTON_STEPS = 7
 _GREEDY_PICKS = 8
 _SMALLEST_SHARE = 0.02
+_EXTREME = 40.0
+_LARGEST_GAIN = 4.0  # a model that was shrunk to nearly nothing is not blown up again
+# The best of many candidates lowers the summed loss by about this much on pure noise. The blend is
+# shrunk towards the prior by this share of what it gained.
+_GAIN_BY_CHANCE = 2.0
 
 
 class Blend(NamedTuple):
@@ -20,6 +26,7 @@ class Blend(NamedTuple):
     shares: np.ndarray
     gains: np.ndarray
     intercepts: np.ndarray
+    losses: np.ndarray  # of each candidate alone, calibrated
     error: float  # out of fold; a little optimistic, as the same rows chose the shares
 
 
@@ -37,28 +44,38 @@ def class_targets(codes: np.ndarray, outputs: int) -> np.ndarray:
 
 
 def blend(values: np.ndarray, codes: np.ndarray, weights: np.ndarray, priors: np.ndarray) -> Blend:
-    """`values` are without the intercepts `priors`."""
     outputs = values.shape[1]
     weights = (weights / weights.mean()).astype(np.float32)
     targets = class_targets(codes, outputs)
-    # Half a row of doubt a class keeps a perfect separation from an infinite gain.
-    doubt = (0.5 / (np.bincount(codes)[codes] + 2)).astype(np.float32)
-    softened = targets * (1 - doubt) + (1 - targets) * doubt / max(outputs - 1, 1)
-    gains, intercepts = _calibrate(values, softened, weights, priors)
+    smoothed = smoothed_targets(codes, max(outputs, 2), 0.5).T[-outputs:].astype(np.float32)
+    values = _bounded(values)
+    gains, intercepts = _calibrate(values, smoothed, weights, priors)
     values = gains[:, None, None] * values + intercepts[:, :, None]
 
-    # Weights by evidence are steady on few rows; picking greedily finds models that complement.
-    losses = log_losses(values, softened) @ weights
+    # Weights by likelihood are stable on few rows; greedy picks find models that differ usefully.
+    losses = log_losses(values, smoothed) @ weights
     temperature = 2 * np.sqrt(max(losses.min() / 50, 0.02))
     evidence = np.exp((losses.min() - losses) / temperature)
     shares = evidence / evidence.sum() + _greedy_shares(values, targets, weights)
     shares[shares < _SMALLEST_SHARE * shares.sum()] = 0
     shares /= shares.sum()
 
-    average = np.tensordot(shares, values, 1)
+    average, prior = np.tensordot(shares, values, 1), priors[:, None] + np.zeros_like(targets)
+    without, best = log_losses(np.stack([prior, average]), smoothed) @ weights
+    trust = max(1 - _GAIN_BY_CHANCE / max(without - best, 1e-9), 0)
+    average = prior + trust * (average - prior)
     predicted = average[0] > 0 if outputs == 1 else average.argmax(axis=0)
     error = float(np.average(predicted != codes, weights=weights))
-    return Blend(shares, gains.astype(float), shares @ intercepts, error)
+    intercepts = priors + trust * (shares @ intercepts - priors)
+    return Blend(shares, trust * gains.astype(float), intercepts, losses, error)
+
+
+def _bounded(values: np.ndarray) -> np.ndarray:
+    """The same probabilities, but with no row so extreme that it would set the scale alone."""
+    if values.shape[1] == 1:
+        return values.clip(-_EXTREME, _EXTREME)
+    values = np.maximum(values - values.max(axis=1, keepdims=True), -2 * _EXTREME)
+    return values - values.mean(axis=1, keepdims=True)
 
 
 def _greedy_shares(values: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -95,6 +112,7 @@ def _calibrate(
         )
         step = np.linalg.solve(hessian, gradient[:, :, None])[:, :, 0]
         gains = np.maximum(gains - np.minimum(step[:, 0], 0.7 * gains + 0.01), 0, dtype=np.float32)
+        gains = np.minimum(gains, _LARGEST_GAIN * spread)
         intercepts -= step[:, 1:].clip(-1, 1)
     gains /= spread
     return gains, intercepts - gains[:, None] * centre

@@ -1,67 +1,75 @@
 """`SumSepClassifierCV`: a sum of separable functions that tunes itself."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils import Tags
 
-from sumsep_cli.models.auto import recipes
-from sumsep_cli.models.auto.blending import blend, class_targets, log_losses
-from sumsep_cli.models.auto.recipes import FOLDS, Plan, Recipe
+from sumsep_cli.errors import InputError
+from sumsep_cli.models.auto.candidates import Problem, blended_expansion
+from sumsep_cli.models.auto.folds import forward_folds, stratified_folds
+from sumsep_cli.models.auto.recipes import level_for
+from sumsep_cli.models.auto.screening import Selection
+from sumsep_cli.models.auto.search import Search
+from sumsep_cli.models.inputs.copies import copy_groups
+from sumsep_cli.models.inputs.limits import check_number
 from sumsep_cli.models.inputs.seeds import generator
-from sumsep_cli.models.kernels.lanes import LANES
-from sumsep_cli.models.kernels.losses import Loss
-from sumsep_cli.models.kernels.sweep import Stopping
+from sumsep_cli.models.inputs.weights import row_weights
 from sumsep_cli.models.separable.base import SeparableClassifier
 from sumsep_cli.models.separable.expansion import Expansion
-from sumsep_cli.models.separable.knots import place_knots
-from sumsep_cli.models.separable.regularisers import product_of_forms
-from sumsep_cli.models.separable.sample import Sample, sort_rows
+from sumsep_cli.models.separable.knots import mixed_knots
 from sumsep_cli.models.separable.settings import check_settings
-from sumsep_cli.models.separable.solvers.descent import Task
-from sumsep_cli.models.separable.solvers.newton import NewtonSolver
-from sumsep_cli.models.separable.starts import tilted_start, tilts
-from sumsep_cli.models.threads import in_threads
+from sumsep_cli.models.threads import Deadline
 
 # Raise this whenever the model's results change, so that stored runs are redone.
-REVISION = 1
-
-TUNING_ROWS = 60_000
-_SWEEPS = 5  # at each ridge; the next goes on from there
-_STIR = 0.05  # noise between ridges, so that equal terms can part
-_OVERFITTED = 1.15  # times a recipe's best held-out loss
-_LIKELIHOOD = Loss.named("ll")
-
-
-class Candidate(NamedTuple):
-    recipe: Recipe
-    ridge: float
-    coefficients: np.ndarray  # [output, state, term, fold]
-    held_out: np.ndarray  # [output, row] the terms' sum, by the fold model that left the row out
-    rough: np.ndarray  # [state, band, fold]
+REVISION = 2
 
 
 class SumSepClassifierCV(SeparableClassifier):
     """A sum of separable functions that needs no tuning.
 
-    It cross-validates several kinds of smoothness, each from strong to weak regularisation,
-    calibrates them on the held-out rows, and averages the fold models of the best. That average is
-    again a sum of separable functions.
+    It cross-validates several kinds of smoothness on four folds, calibrates them on the held-out
+    rows, and averages the fold models of the best. That average is again a sum of separable
+    functions.
 
     Parameters
     ----------
-    rank, level : the terms of each fold model, and the 2^level cells of a factor. None follows the
-        size of the data.
-    class_weight : None, "balanced" or a dict by label.
-    n_jobs : threads; they do not change the result.
-    random_state : seeds the folds and the starts.
+    rank : int or None, default=None
+        The terms of each fold model, from 1 to 64. None follows the size of the data.
+    level : int, list of int, dict or None, default=None
+        A factor has 2^level cells. None follows the number of rows.
+    class_weight : dict, "balanced" or None, default=None
+        Weights by label, or inversely proportional to the classes' sizes.
+    n_jobs : int or None, default=None
+        Threads for fitting and predicting. They do not change the result.
+    random_state : int, RandomState or None, default=None
+        Seeds the folds, the starting points and the order of the rows.
+    time_limit : float or None, default=None
+        Stop after about this many seconds, with the best model so far. Compiling the kernels is
+        not counted. With a limit, the result depends on the machine's speed.
 
     Attributes
     ----------
-    classes_, n_features_in_, feature_names_in_ : as in scikit-learn.
-    best_params_ : the settings of the candidate with the largest share.
-    cv_error_ : the share of held-out rows that the average gets wrong. It is a little optimistic,
-        as those rows also chose the average.
+    classes_ : ndarray of shape (classes,)
+        The labels, sorted.
+    n_features_in_ : int
+        The number of input columns.
+    feature_names_in_ : ndarray of str
+        Their names, if X was a frame with text for names.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        Each input column's importance. They sum to 1.
+    columns_ : list of Column
+        Each column's training range or categories.
+    expansion_ : Expansion
+        The fitted factors.
+    best_params_ : dict
+        The settings of the candidate with the largest share of the average.
+    cv_error_ : float
+        The share of held-out rows that the average gets wrong. It is a little optimistic, as those
+        rows also chose the average.
     """
 
     def __init__(
@@ -72,116 +80,105 @@ class SumSepClassifierCV(SeparableClassifier):
         class_weight: Any = None,
         n_jobs: int | None = None,
         random_state: Any = None,
+        time_limit: float | None = None,
     ) -> None:
         self.rank = rank
         self.level = level
         self.class_weight = class_weight
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.time_limit = time_limit
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SumSepClassifierCV":
-        """Fit to a table of numbers, categories and missing values."""
-        fixed = check_sizes(vars(self))
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None
+    ) -> "SumSepClassifierCV":
+        """Fit to a table of numbers, categories, dates and missing values.
+
+        Parameters
+        ----------
+        X : data frame, array or SciPy sparse matrix of shape (rows, columns)
+        y : array-like of shape (rows,)
+            The labels.
+        sample_weight : array-like of shape (rows,) or None, default=None
+            Only the weights' ratios count.
+        groups : array-like of shape (rows,) or None, default=None
+            Rows with one value stay in one fold. Without it, copies of a row do.
+        times : array-like of shape (rows,) or None, default=None
+            Numbers or dates. Each fold is then scored on rows later than those it trained on.
+        """
+        check_parameters(vars(self))
+        if groups is not None and times is not None:
+            raise InputError("Give groups or times, not both.")
+        if self.time_limit is not None:
+            _load_kernels()
+        deadline, rng = Deadline(self.time_limit), generator(self.random_state)
         matrix, codes, weights = self._read_training(X, y, sample_weight)
-        rng, priors = generator(self.random_state), self._log_priors(codes, weights)
-        plan = recipes.plan_for(len(matrix), sum(c.varies for c in self.columns_))._replace(**fixed)
-        spaces = place_knots(self.columns_, matrix, self._levels(plan.level), by_rank=0.5)
+        priors = self._log_priors(codes, weights)
+        if times is not None:
+            folds = forward_folds(self._by_row("times", times, y, sample_weight))
+        elif groups is not None:
+            folds = stratified_folds(codes, rng, self._by_row("groups", groups, y, sample_weight))
+        else:
+            if (groups := copy_groups(self.columns_, matrix, codes)) is not None:
+                rows, weights = _merge_copies(groups, codes, weights)
+                matrix, codes, groups = matrix[rows], codes[rows], groups[rows]
+            folds = stratified_folds(codes, rng, groups)
+
+        level = self.level
+        if level is None:
+            level = level_for(len(codes), sum(column.varies for column in self.columns_))
+        spaces = mixed_knots(self.columns_, matrix, self._levels(level))
         if not len(spaces):
             self.expansion_, self.best_params_ = Expansion.constant(spaces, priors), {}
             self.cv_error_ = 1 - np.bincount(codes, weights).max() / weights.sum()
             return self
-
-        rows, folds = _tuning_folds(codes, rng)
-        sample = sort_rows(spaces, matrix[rows], weights[rows], self.n_jobs)
-        shares = weights[rows, None] * (folds[:, None] != np.arange(LANES) % FOLDS)
-        shares = (shares / shares.sum(axis=0)).astype(np.float32)
-        task = Task(sample, codes[rows], shares, priors, int(plan.rank), _LIKELIHOOD)
-        jobs = zip(plan.batches, rng.spawn(len(plan.batches)), strict=True)
-        paths = in_threads(lambda job: list(_path(task, folds, plan, *job)), jobs, self.n_jobs)
-        candidates = [candidate for path in paths for candidate in path]
-
-        mix = blend(np.array([c.held_out for c in candidates]), task.codes, weights[rows], priors)
-        best = candidates[mix.shares.argmax()]
-        self.cv_error_ = mix.error
-        self.best_params_ = {"rank": plan.rank, "level": plan.level, "ridge": best.ridge}
-        self.best_params_ |= best.recipe._asdict()
-        if len(folds) < len(matrix):
-            sample = sort_rows(spaces, matrix, weights, self.n_jobs)
-            whole = task._replace(
-                sample=sample, codes=codes, weights=weights[:, None] / weights.sum()
-            )
-            models = in_threads(lambda k: _refit(whole, best, k), range(FOLDS), self.n_jobs)
-            self.expansion_ = _average(sample, [(1.0, np.concatenate(models, axis=-1))], priors)
-        else:
-            used = np.flatnonzero(mix.shares)
-            parts = [(mix.shares[c] * mix.gains[c], candidates[c].coefficients) for c in used]
-            self.expansion_ = _average(sample, parts, mix.intercepts)
+        search = Search(
+            Problem(codes, weights, priors, folds, deadline), self.rank, rng, self.n_jobs
+        )
+        candidates, blend = search.run(Selection.everything(spaces, matrix, weights))
+        self.columns_, self.expansion_ = blended_expansion(
+            self.columns_, spaces, candidates, blend, folds.averaged
+        )
+        self.best_params_ = {"level": level, **candidates[blend.shares.argmax()].settings}
+        self.cv_error_ = blend.error
         return self
 
-
-def check_sizes(params: Mapping[str, Any]) -> dict[str, Any]:
-    """The rank and level that `params` fixes, once they are known to be valid."""
-    fixed = {name: params[name] for name in ("rank", "level") if params.get(name) is not None}
-    check_settings(fixed)
-    return fixed
-
-
-def _tuning_folds(codes: np.ndarray, rng: np.random.Generator) -> tuple[Any, np.ndarray]:
-    """The rows to tune on, which are all unless there are very many, and their stratified folds."""
-    rows: Any = slice(None)
-    if len(codes) > TUNING_ROWS:
-        rows = np.sort(rng.choice(len(codes), TUNING_ROWS, replace=False))
-    order = np.lexsort((rng.random(len(codes[rows])), codes[rows]))
-    return rows, order.argsort() % FOLDS
-
-
-def _path(
-    task: Task, folds: np.ndarray, plan: Plan, batch: Sequence[Recipe], rng: np.random.Generator
-) -> Iterator[Candidate]:
-    """Fit each recipe's folds in lanes of their own, at ever weaker ridges."""
-    sample, rows, outputs = task.sample, np.arange(len(folds)), len(task.intercepts)
-    by_lane = Recipe(*np.repeat(batch, FOLDS, axis=0).T)
-    own_lanes = FOLDS * np.arange(len(batch))[:, None] + folds
-    rough = even = recipes.rough_forms(sample, batch).repeat(FOLDS, axis=-1)
-    targets, weights = class_targets(task.codes, outputs), task.weights.sum(axis=1)
-    solver, shape = NewtonSolver(task), (outputs, task.rank, LANES)
-    start, least = tilted_start(sample, shape, rng), np.full(len(batch), np.inf)
-    for ridge in recipes.RIDGES:
-        lam = ridge * by_lane.alpha / len(rows)
-        penalty = product_of_forms(sample, task.rank, lam, rough, by_lane.cross)
-        descent = solver.solve(start, penalty, Stopping(_SWEEPS, plan.tol, newton_steps=1))
-        held_out = descent.values[:, rows, own_lanes].swapaxes(0, 1)
-        held_out = np.nan_to_num(held_out, copy=False).clip(-1e4, 1e4)
-        for k, recipe in enumerate(batch):
-            lanes = slice(k * FOLDS, (k + 1) * FOLDS)
-            terms = held_out[k] - task.intercepts[:, None].astype(np.float32)
-            yield Candidate(
-                recipe, ridge, descent.coefficients[..., lanes], terms, rough[..., lanes]
+    def _by_row(self, name: str, given: Any, y: Any, sample_weight: Any) -> np.ndarray:
+        """The rank of each value that is given, for the rows of positive weight."""
+        codes = np.searchsorted(self.classes_, np.ravel(y))
+        if np.shape(given) != codes.shape:
+            raise InputError(f"{name} has shape {np.shape(given)}; it must be {codes.shape}.")
+        ranks = pd.factorize(np.asarray(given), sort=True)[0]
+        if (ranks < 0).any():
+            raise InputError(
+                f"Row {ranks.argmin() + 1} of {name} is missing. Fill it in or drop it."
             )
-        losses = log_losses(held_out, targets) @ weights
-        least = np.minimum(least, losses)
-        if (losses > _OVERFITTED * least).all():
-            return
-        start = descent.coefficients * tilts(sample, shape, _STIR, rng)
-        shares = recipes.relevance(sample, descent.coefficients, np.asarray(by_lane.relevance))
-        rough = even / shares[sample.spaces.feature, None]
+        return ranks[row_weights(sample_weight, self.class_weight, self.classes_, codes) > 0]
 
 
-def _refit(task: Task, candidate: Candidate, fold: int) -> np.ndarray:
-    """One fold model, carried on to the rows that tuning left out."""
-    lam = candidate.ridge * candidate.recipe.alpha / len(task.codes)
-    rough = candidate.rough[..., [fold]]
-    penalty = product_of_forms(task.sample, task.rank, lam, rough, candidate.recipe.cross)
-    start, stopping = candidate.coefficients[..., [fold]], Stopping(_SWEEPS, 1e-3, newton_steps=1)
-    return NewtonSolver(task).solve(start, penalty, stopping).coefficients
-
-
-def _average(
-    sample: Sample, parts: list[tuple[float, np.ndarray]], intercepts: np.ndarray
-) -> Expansion:
-    """The sum of each part's mean fold model times its weight, as one expansion."""
-    root = 1 / len(sample.spaces)
-    terms = [c.reshape(*c.shape[:2], -1) * (weight / FOLDS) ** root for weight, c in parts]
-    return Expansion.per_output(
-        sample.spaces, sample.mass, np.concatenate(terms, axis=2), intercepts
+def check_parameters(params: Mapping[str, Any]) -> None:
+    check_settings(
+        {name: params[name] for name in ("rank", "level") if params.get(name) is not None}
     )
+    if params.get("time_limit") is not None:
+        check_number("time_limit", params["time_limit"], 0.001, 1e9)
+
+
+def _merge_copies(
+    groups: np.ndarray, codes: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """One row for each set of copies with one class, and its weight. Copies are no new evidence."""
+    _, rows, which = np.unique(groups * (codes.max() + 1) + codes, True, True)
+    merged = np.bincount(which, weights)
+    return rows, merged / merged.mean()
+
+
+@cache
+def _load_kernels() -> None:
+    """Three classes, so that both solvers run."""
+    SumSepClassifierCV(rank=1, level=0).fit(np.arange(12.0)[:, None] ** 2, np.arange(12) % 3)

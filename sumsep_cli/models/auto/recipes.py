@@ -1,21 +1,20 @@
-"""What the self-tuning model tries: its size, its kinds of smoothness, and their penalties."""
+"""What `auto` tries, and how much effort a table of a given size gets."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
-from sumsep_cli.models.separable.regularisers import roughness
-from sumsep_cli.models.separable.sample import Sample
+from sumsep_cli.models.separable.shared.basis import Smoothness
+from sumsep_cli.models.separable.shared.solver import Pace, Schedule, usual_steps
 
-FOLDS = 4  # so that a batch of four recipes fills the 16 lanes
-# λ times the rows, over alpha: the price of a slope, from dear to cheap. Each fit starts the next.
+# Regularisation strengths, strongest first, as λ times the rows over alpha.
 RIDGES = (6.0, 1.0, 0.16, 0.03, 0.005, 0.001, 0.0002)
-_RELEVANCE_FLOOR = 0.1
+FEW_COLUMNS, MANY_COLUMNS = 20, 1000  # what a fold keeps of a wide table
+SCREENED_FROM = 64  # features
 
 
-class Recipe(NamedTuple):
+class NewtonRecipe(NamedTuple):
     """A setting of the product regulariser."""
 
     alpha: float  # times the features; small is nearly additive, large lets features interact
@@ -26,64 +25,126 @@ class Recipe(NamedTuple):
 
 
 _FOR_ALL = (
-    Recipe(alpha=5, rho=20, cross=1, warp=0, relevance=0.5),  # smooth, mild interactions
-    Recipe(alpha=0.2, rho=3, cross=0, warp=0.7, relevance=0.3),  # additive, for skewed features
-    Recipe(alpha=70, rho=30, cross=0, warp=0, relevance=0.7),  # bumps and conjunctions
-    Recipe(alpha=25, rho=0.5, cross=1, warp=0, relevance=0),  # products of straight lines
+    NewtonRecipe(alpha=5, rho=20, cross=1, warp=0, relevance=0.5),  # smooth, mild interactions
+    NewtonRecipe(
+        alpha=0.2, rho=3, cross=0, warp=0.7, relevance=0.3
+    ),  # additive, for skewed features
+    NewtonRecipe(alpha=70, rho=30, cross=0, warp=0, relevance=0.7),  # bumps and conjunctions
+    NewtonRecipe(alpha=25, rho=0.5, cross=1, warp=0, relevance=0),  # products of straight lines
 )
 _FOR_MANY_ROWS = (
-    Recipe(alpha=5, rho=20, cross=1, warp=0.7, relevance=0.5),
-    Recipe(alpha=2, rho=1e4, cross=0, warp=1, relevance=1),  # steps and spikes
-    Recipe(alpha=50, rho=300, cross=0, warp=1, relevance=0.7),
-    Recipe(alpha=15, rho=3, cross=0.5, warp=0.5, relevance=0.8),
+    NewtonRecipe(alpha=5, rho=20, cross=1, warp=0.7, relevance=0.5),
+    NewtonRecipe(alpha=2, rho=1e4, cross=0, warp=1, relevance=1),  # steps and spikes
+    NewtonRecipe(alpha=50, rho=300, cross=0, warp=1, relevance=0.7),
+    NewtonRecipe(alpha=15, rho=3, cross=0.5, warp=0.5, relevance=0.8),
 )
 
 
-class Plan(NamedTuple):
+class AdamRecipe(NamedTuple):
+    """A setting of the stochastic solver."""
+
+    name: str
+    smoothness: Smoothness
+    pace: Pace
+    columns: int = MANY_COLUMNS
+
+
+SCREENING = AdamRecipe(
+    "screening",
+    Smoothness(size=1.3, bend=0.6, power=1.0, ceiling=2),
+    Pace(rate=0.15, ridge=0.6, dropout=0.07, relevance_rate=0.8),
+)
+# A low ceiling makes a term a soft conjunction, a high one a bump, and none a polynomial.
+# The first is fitted first, so it is all that a short time limit gets.
+_ADAM_RECIPES = (
+    AdamRecipe(
+        "gentle rules",
+        Smoothness(size=1.0, bend=0.6, power=0.6, ceiling=1.2),
+        Pace(rate=0.25, decay=0.04, ridge=0.7, relevance_rate=0.8, gain_rate=0),
+    ),
+    AdamRecipe(
+        "sharp rules",
+        Smoothness(size=1.3, bend=0.7, power=0.3, warp=1, ceiling=1.25),
+        Pace(rate=0.25, decay=0.15, ridge=0.1, relevance_rate=0.2, gain_rate=0),
+    ),
+    AdamRecipe(
+        "polynomials",
+        Smoothness(size=1.3, bend=0.9, power=1.3, ceiling=0),
+        Pace(ridge=0.2),
+    ),
+    AdamRecipe(
+        "bumps",
+        Smoothness(size=1.7, bend=1.2, power=1.4, warp=1, ceiling=5),
+        Pace(rate=0.15, decay=0.08, ridge=0.45, start=0.35, relevance_rate=0.8, gain_rate=0),
+    ),
+    AdamRecipe(
+        "sparse polynomials",
+        Smoothness(size=1.3, bend=0.6, power=1.0, warp=1, ceiling=0),
+        Pace(rate=0.15, decay=0.06, ridge=0.9, dropout=0.07, start=0.7, relevance_rate=0.8),
+    ),
+    AdamRecipe(
+        "sparse steps",
+        Smoothness(size=1.7, bend=1.4, power=0.4, ceiling=2),
+        Pace(rate=0.25, decay=0.07, ridge=0.8, dropout=0.2),
+    ),
+    AdamRecipe(
+        "steps",
+        Smoothness(size=0.9, bend=1.5, power=0.3, warp=1, ceiling=5),
+        Pace(rate=0.25, ridge=1.2, start=0.8, relevance_rate=0),
+    ),
+    AdamRecipe(
+        "many weak columns",
+        Smoothness(size=1.8, bend=0.4, power=0.3, warp=1, ceiling=5),
+        Pace(rate=0.12, ridge=0.11, dropout=0.3, relevance_rate=0.2, gain_rate=0),
+    ),
+)
+
+
+def adam_recipes(screened: bool) -> list[AdamRecipe]:
+    """On a wide table, two of them are also tried on the few best columns."""
+    few = [
+        r._replace(name=f"{r.name}, few columns", columns=FEW_COLUMNS) for r in _ADAM_RECIPES[1:3]
+    ]
+    return [*_ADAM_RECIPES, *few * screened]
+
+
+class NewtonEffort(NamedTuple):
     rank: int
-    level: int
-    batches: tuple[Sequence[Recipe], ...]
+    batches: tuple[Sequence[NewtonRecipe], ...]
     tol: float
+    races: bool  # whether it costs enough to be given up early
 
 
-def plan_for(n_rows: int, n_features: int) -> Plan:
-    """More rows pay for more terms, finer knots and more recipes."""
-    level = int(np.clip(round(np.log2(n_rows / 128)), 4 if n_features <= 2 else 3, 7))
+def level_for(n_rows: int, n_features: int) -> int:
+    """About one cell for 128 rows."""
+    return int(np.clip(round(np.log2(n_rows / 128)), 4 if n_features <= 2 else 3, 7))
+
+
+def needs_adam(n_rows: int, n_features: int, outputs: int) -> bool:
+    """On small, narrow tables with two classes it adds time and little else."""
+    return n_rows >= 1000 or n_features > 40 or outputs > 1
+
+
+def newton_effort(n_rows: int, n_features: int, outputs: int) -> NewtonEffort | None:
+    """None where it would take too long: its time grows with rows × features × classes."""
+    values = (n_rows + 200) * n_features
+    if values > 400_000 or values * outputs > 1_000_000 or outputs > 8:
+        return None
+    races = values * outputs > 100_000
     if n_rows < 1000:
-        return Plan(6, level, (_FOR_ALL,), tol=1e-2)
-    return Plan(8, level, (_FOR_ALL, _FOR_MANY_ROWS), tol=3e-3)
+        return NewtonEffort(6, (_FOR_ALL,), 1e-2, races)
+    return NewtonEffort(8, (_FOR_ALL, _FOR_MANY_ROWS), 3e-3, races)
 
 
-def rough_forms(sample: Sample, recipes: Sequence[Recipe]) -> np.ndarray:
-    """[state, band, recipe]: the part of q that penalises slopes and bends."""
-    own, scores = sample.spaces.unit_positions(), _normal_scores(sample)
-    parts = {w: roughness(sample, (1 - w) * own + w * scores) for w in {r.warp for r in recipes}}
-    d = len(sample.spaces)
-    forms = [(parts[r.warp][0] + parts[r.warp][1] / r.rho) * (d / r.alpha) for r in recipes]
-    return np.stack(forms, axis=-1)
+def adam_schedule(n_rows: int, entries_per_row: float, outputs: int) -> Schedule:
+    """More rows take more steps and fewer epochs, and more rows or classes take more terms."""
+    rank = 32 if n_rows < 4000 else 48
+    if outputs > 8:
+        rank = 64 if n_rows < 4000 else 128
+    epochs = float(np.clip(30 * np.sqrt(300_000 / (n_rows * entries_per_row)), 3, 30))
+    return Schedule(rank, epochs, usual_steps(n_rows))
 
 
-def relevance(sample: Sample, coefficients: np.ndarray, power: np.ndarray) -> np.ndarray:
-    """[feature, lane], with mean 1: grows with the variation that the feature's factors carry.
-
-    A lane is judged by its own fit, so no held-out label enters it.
-    """
-    by_state = coefficients.swapaxes(0, 1)
-    weighted = by_state * sample.mass[:, None, None, None]
-    squares = sample.spaces.sums(weighted * by_state) + 1e-300
-    varying = np.maximum(1 - sample.spaces.sums(weighted) ** 2 / squares, 0)
-    log_sizes = np.log(squares).sum(axis=0)
-    energy = (varying * np.exp(log_sizes - log_sizes.max(axis=(0, 1)))).sum(axis=(1, 2)) + 1e-30
-    shares = (energy / energy.mean(axis=0) + _RELEVANCE_FLOOR) ** power
-    return shares / shares.mean(axis=0)
-
-
-def _normal_scores(sample: Sample) -> np.ndarray:
-    """Each knot's normal score, scaled to [0,1]. A much-repeated value counts only a little."""
-    spaces = sample.spaces
-    mass = np.where(np.isnan(spaces.knot), 0, sample.mass) + 1e-9
-    most = 2 * spaces.sums(np.minimum(mass, 0.25)) / spaces.sizes
-    mass = np.minimum(mass, most[spaces.feature])
-    mass /= spaces.sums(mass)[spaces.feature]
-    below = mass.cumsum() - spaces.feature - mass / 2
-    return spaces.to_unit(ndtri(below.clip(1e-4, 1 - 1e-4)))
+def survivors(n_rows: int, recipes: int) -> int:
+    """How many Adam recipes go on after fold 0. Few rows cannot rank them, and cost little."""
+    return recipes if n_rows < 1500 else 4 if n_rows < 15_000 else 2

@@ -95,6 +95,32 @@ def sort_block(
             mass[1, state] += weights[j] * unsorted[j]
 
 
+@kernel
+def place_column(
+    locator: Locator,
+    i: int,
+    values: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    cursors: np.ndarray,
+    states: np.ndarray,
+    fractions: np.ndarray,
+    mass: np.ndarray,
+) -> None:
+    """Give each of `rows` an entry for feature i at its cursor, and add its weight to `mass`.
+
+    `values` is [row, 1], so the locator's `column` must hold zeros.
+    """
+    found, parts = np.empty(len(rows), np.uint32), np.empty(len(rows))
+    _locate(locator, i, values, found, parts)
+    for j in range(len(rows)):
+        row = rows[j]
+        states[cursors[row]], fractions[cursors[row]] = found[j], parts[j]
+        cursors[row] += 1
+        mass[found[j]] += weights[row] * (1.0 - parts[j])
+        mass[found[j] + 1] += weights[row] * parts[j]
+
+
 class TermGroups(NamedTuple):
     """A fitted model's terms, 16 to a group."""
 

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
 
 from sumsep_cli.models.inputs.seeds import generator
-from sumsep_cli.models.kernels.losses import Loss
+from sumsep_cli.models.kernels.losses import Loss, gives_probabilities
 from sumsep_cli.models.kernels.penalties import Penalty
 from sumsep_cli.models.kernels.sweep import Stopping
 from sumsep_cli.models.separable import regularisers
@@ -17,6 +18,9 @@ from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.knots import place_knots
 from sumsep_cli.models.separable.sample import Sample, sort_rows
 from sumsep_cli.models.separable.settings import DEFAULT_LEVEL, check_settings, with_defaults
+from sumsep_cli.models.separable.shared.rows import locate_rows
+from sumsep_cli.models.separable.shared.single_fit import fit_shared_terms, plain_schedule
+from sumsep_cli.models.separable.shared.solver import targets_for
 from sumsep_cli.models.separable.solvers.descent import Descent, Task
 from sumsep_cli.models.separable.solvers.newton import NewtonSolver
 from sumsep_cli.models.separable.solvers.scipy_minimisers import AlternatingSolver, GlobalSolver
@@ -40,19 +44,22 @@ class SumSepClassifier(SeparableClassifier):
     Parameters
     ----------
     rank : int, default=4
-        The number of terms, from 1 to 64; with more than two classes, for each class.
+        The number of terms, from 1 to 64; with more than two classes, for each class. Under "adam"
+        the classes share them, and there may be 1,024; 32 to 128 are usual.
     level : int, list of int or dict, default=3
         A factor has 2^level cells. One number from 0 to 10, one per column, or a dict by name.
     lam : float or None, default=None
-        The regulariser's weight. None is 1e-3, or 0.1 / rows under "product".
+        The regulariser's weight. None is 1e-3, or 0.1 / rows under "product" and "ridge".
     loss : {"ll", "hh"}, default="ll"
         The negative log likelihood, or the huberised hinge, which gives no probabilities.
-    reg : {"local", "global", "product"} or None, default=None
+    reg : {"local", "global", "product", "ridge"} or None, default=None
         The regulariser. None is "local" under the procedure "amp", and otherwise "global".
+        "ridge" is the regulariser of the solver "adam", and of no other.
     procedure : {"amp", "gmp", "amp+gmp"}, default="amp"
         Minimise over one feature's factors at a time, over all at once, or in that order.
-    solver : {"newton", "bfgs", "lbfgs", "cg", "trust"} or None, default=None
-        The minimiser. None is "newton" under "amp", and otherwise "lbfgs".
+    solver : {"newton", "bfgs", "lbfgs", "cg", "trust", "adam"} or None, default=None
+        The minimiser. None is "newton" under "amp", and otherwise "lbfgs". "adam" is stochastic,
+        moves all factors at once whatever the procedure, and accepts sparse matrices.
     h : float, default=0.05
         The half-width of the hinge's rounded corner.
     alpha : float or None, default=None
@@ -62,7 +69,7 @@ class SumSepClassifier(SeparableClassifier):
     knots : {"even", "quantile"}, default="even"
         How a number column's knots are spaced.
     max_sweeps : int, default=20
-        The most passes over all features.
+        The most passes over all features. Under "adam", the passes over the rows.
     tol : float, default=1e-3
         Stop after a sweep whose relative change of the objective is below this.
     scale : bool, default=True
@@ -91,12 +98,13 @@ class SumSepClassifier(SeparableClassifier):
     objective_ : float
         The loss plus the penalty at the end. With several classes the loss is the softmax's, or
         the sum of the one-against-the-rest hinges. The "local" penalty is the last feature's.
-        NaN if no column varies.
+        Under "adam" it is the loss alone. NaN if no column varies.
     n_sweeps_ : int
         The sweeps that were made. Under "gmp", 25 iterations count as one.
     converged_ : bool
         False if the fit reached `max_sweeps`, a line search failed, or the "product" penalty shrank
-        every term to zero. `fit` then gives a ConvergenceWarning.
+        every term to zero. `fit` then gives a ConvergenceWarning. "adam" always completes its schedule,
+        and so counts as converged.
     """
 
     def __init__(
@@ -138,6 +146,11 @@ class SumSepClassifier(SeparableClassifier):
         self.n_jobs = n_jobs
         self.random_state = random_state
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = with_defaults(vars(self))["solver"] == "adam"
+        return tags
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SumSepClassifier":
         """Fit to a table of numbers, categories and missing values."""
         if trouble := self._fit_quietly(X, y, sample_weight):
@@ -152,6 +165,16 @@ class SumSepClassifier(SeparableClassifier):
         if not len(spaces):
             self.expansion_ = Expansion.constant(spaces, priors)
             self.objective_, self.n_sweeps_, self.converged_ = np.nan, 0, True
+            return None
+        if with_defaults(vars(self))["solver"] == "adam":
+            self.expansion_, self.objective_ = fit_shared_terms(
+                locate_rows(spaces, matrix, weights),
+                targets_for(Loss.named(self.loss, self.h), codes, weights, len(priors)),
+                priors * gives_probabilities(self.loss),
+                plain_schedule(len(codes), self.rank, self.max_sweeps, self.lam),
+                generator(self.random_state),
+            )
+            self.n_sweeps_, self.converged_ = self.max_sweeps, True
             return None
         task, descent = self._descend(spaces, matrix, codes, weights, [vars(self)])
         coefficients = descent.coefficients[..., 0].copy()

@@ -12,6 +12,7 @@ from sumsep_cli.models.kernels.locate import TermGroups, evaluate_block
 from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.models.threads import in_threads
 
+_DENSE_VALUES = 2**20
 _ROWS_AT_ONCE = 40  # their states fit the first-level cache
 
 
@@ -50,17 +51,21 @@ class Expansion:
         values = np.empty((matrix.shape[0], len(self.intercepts)))
         values[:] = self.intercepts
         if (d := len(self.spaces)) and len(self.mixing):
-            groups = self._groups
+            groups, locator, blocks = self._groups, self.spaces.locator, row_blocks(len(values))
+            if not isinstance(matrix, np.ndarray):  # only a small block is dense at any time
+                matrix, locator = matrix[:, locator.column], locator._replace(column=np.arange(d))
+                size = max(_DENSE_VALUES // d, 1)
+                blocks = (slice(start, start + size) for start in range(0, len(values), size))
 
             def evaluate(rows: slice) -> None:
                 states = np.empty((d, _ROWS_AT_ONCE), np.uint32)
                 products = lane_array(_ROWS_AT_ONCE, len(groups.table))
                 evaluate_block(
-                    self.spaces.locator, groups, kernel_block(matrix, rows), values[rows],
+                    locator, groups, kernel_block(matrix, rows), values[rows],
                     states, np.empty(states.shape), products,
                 )  # fmt: skip
 
-            in_threads(evaluate, row_blocks(len(values)), n_jobs)
+            in_threads(evaluate, blocks, n_jobs)
         return values
 
     @cached_property

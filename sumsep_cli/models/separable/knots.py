@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sumsep_cli.models.inputs.columns import Column
+from sumsep_cli.models.inputs.columns import Column, kernel_block
+from sumsep_cli.models.inputs.sparsity import MOSTLY, dense_column, nonzeros
 from sumsep_cli.models.separable.spaces import Spaces
 
 _PROBE_ROWS = 64
@@ -25,20 +26,48 @@ def place_knots(
     The knots are even where `by_rank` is 0, at quantiles where it is 1, and else in between.
     """
     low, high = np.array([(c.low, c.high) for c in columns]).T
-    two_valued = ((matrix[:_PROBE_ROWS] == low) | (matrix[:_PROBE_ROWS] == high)).all(axis=0)
+    probe = kernel_block(matrix, slice(_PROBE_ROWS))
+    two_valued = ((probe == low) | (probe == high)).all(axis=0)
     steps = {level: np.arange(2**level + 1) / 2**level for level in {0, *levels}}
     knots: list[Any] = []
-    for column, values, level, binary in zip(columns, matrix.T, levels, two_valued, strict=True):
+    for i, (column, level, binary) in enumerate(zip(columns, levels, two_valued, strict=True)):
         if column.categories is not None or not column.varies:
             knots.append(())
         elif column.high == column.low:
             knots.append((column.low,))
         elif by_rank:
-            knots.append(_quantile_knots(column, values, steps[level], by_rank))
+            knots.append(_quantile_knots(column, dense_column(matrix, i), steps[level], by_rank))
         else:
-            binary = binary and not ((values > column.low) & (values < column.high)).any()
+            binary = binary and not _has_inner_values(column, dense_column(matrix, i))
             start, span = (0, 1) if unit_range else (column.low, column.high - column.low)
             knots.append(start + span * steps[0 if binary else level])
+    return Spaces(columns, knots)
+
+
+def _has_inner_values(column: Column, values: np.ndarray) -> bool:
+    return bool(((values > column.low) & (values < column.high)).any())
+
+
+def mixed_knots(columns: Sequence[Column], matrix: Any, levels: Sequence[int]) -> Spaces:
+    """Knots midway between even spacing and quantiles, for an array or a CSC matrix.
+
+    A column that is mostly zero has a knot there, so that those rows can be skipped.
+    """
+    stride = 1 + matrix.shape[0] // _QUANTILE_ROWS
+    matrix = matrix[::stride] if stride > 1 else matrix
+    knots: list[Any] = []
+    for i, (column, level) in enumerate(zip(columns, levels, strict=True)):
+        if column.categories is not None or not column.varies:
+            knots.append(())
+            continue
+        values = nonzeros(matrix, i)[1]
+        zeros = matrix.shape[0] - len(values)
+        # The count of the commonest value is capped, so further zeros would change nothing.
+        values = np.append(values, np.zeros(min(zeros, len(values) + 3)))
+        places = _quantile_knots(column, values, np.arange(2**level + 1) / 2**level, 0.5)
+        if zeros > MOSTLY * matrix.shape[0] and column.low < 0 < column.high:
+            places = np.union1d(places, 0)
+        knots.append(places)
     return Spaces(columns, knots)
 
 
@@ -49,6 +78,8 @@ def _quantile_knots(
     values = values[:: 1 + len(values) // _QUANTILE_ROWS]
     values = np.append(values[~np.isnan(values)], (column.low, column.high))
     distinct, counts = np.unique(values, return_counts=True)
+    if column.high == column.low:
+        return np.array([column.low])
     if len(distinct) <= len(steps):
         return distinct
     counts = np.minimum(counts, max(counts.sum() - counts.max(), len(steps)) / len(steps))

@@ -9,12 +9,13 @@ from sumsep_cli.models.kernels.losses import LOSSES
 
 DEFAULT_LEVEL = 3
 _MAX_LEVEL = 10
+_MAX_SHARED_TERMS = 1024
 _MAX_SOLVER_BYTES = 2 * 10**9
 _CHOICES = {
     "loss": tuple(LOSSES),
-    "reg": ("local", "global", "product"),
+    "reg": ("local", "global", "product", "ridge"),
     "procedure": ("amp", "gmp", "amp+gmp"),
-    "solver": ("newton", "bfgs", "lbfgs", "cg", "trust"),
+    "solver": ("newton", "bfgs", "lbfgs", "cg", "trust", "adam"),
     "knots": ("even", "quantile"),
 }
 _COUNTS = {"rank": 64, "max_sweeps": 100_000}
@@ -30,6 +31,8 @@ _MAY_BE_NONE = ("reg", "solver", "lam", "alpha")
 
 def procedure_defaults(params: Mapping[str, Any]) -> dict[str, str]:
     """The regulariser and solver that a procedure takes unless told otherwise."""
+    if params.get("solver") == "adam" or params.get("reg") == "ridge":
+        return {"reg": "ridge", "solver": "adam"}
     if params.get("procedure", "amp") == "amp":
         return {"reg": "local", "solver": "newton"}
     return {"reg": "global", "solver": "lbfgs"}
@@ -51,14 +54,15 @@ def check_memory(rank: int, largest_space: int, n_features: int) -> None:
 
 def check_settings(params: Mapping[str, Any]) -> None:
     """Refuse a bad value or combination. Parameters that are absent keep their defaults."""
-    finest = 0
+    finest, stochastic = 0, with_defaults(params)["solver"] == "adam"
+    counts = _COUNTS | ({"rank": _MAX_SHARED_TERMS} if stochastic else {})
     for name, value in params.items():
         if value is None and name in _MAY_BE_NONE:
             continue
         if name in _CHOICES:
             check_choice(name, value, _CHOICES[name])
-        elif name in _COUNTS:
-            check_count(name, value, _COUNTS[name])
+        elif name in counts:
+            check_count(name, value, counts[name])
         elif name in _NUMBERS:
             check_number(name, value, *_NUMBERS[name])
         elif name == "level":
@@ -66,8 +70,14 @@ def check_settings(params: Mapping[str, Any]) -> None:
             for level in levels if isinstance(levels, list | tuple) else [levels]:
                 check_count(name, level, _MAX_LEVEL, smallest=0)
                 finest = max(finest, level)
-    check_memory(params.get("rank", 1), 2**finest + 1, 1)
     params = with_defaults(params)
+    if stochastic != (params["reg"] == "ridge"):
+        raise InputError(
+            "The adam solver and the ridge regulariser only go together. Set one alone."
+        )
+    if stochastic:
+        return
+    check_memory(params.get("rank", 1), 2**finest + 1, 1)
     if (procedure := params.get("procedure", "amp")) != "amp":
         if params["reg"] == "local":
             raise InputError(

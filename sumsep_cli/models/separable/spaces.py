@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.kernels.lanes import LANES
@@ -71,6 +72,19 @@ class Spaces:
     def unit_positions(self) -> np.ndarray:
         """Each knot's place in [0,1]; NaN for other states."""
         return self.to_unit(self.knot)
+
+    def normal_scores(self, mass: np.ndarray) -> np.ndarray:
+        """Each knot's normal score, scaled to [0,1]. A much-repeated value counts only a little."""
+        mass = np.where(np.isnan(self.knot), 0, mass) + 1e-9
+        most = 2 * self.sums(np.minimum(mass, 0.25)) / self.sizes
+        mass = np.minimum(mass, most[self.feature])
+        mass /= self.sums(mass)[self.feature]
+        below = mass.cumsum() - self.feature - mass / 2
+        return self.to_unit(ndtri(below.clip(1e-4, 1 - 1e-4)))
+
+    def states_of(self, features: np.ndarray) -> np.ndarray:
+        """The states of some features, which are given in rising order."""
+        return np.flatnonzero(np.isin(self.feature, features))
 
     def to_unit(self, places: np.ndarray) -> np.ndarray:
         """Scale `places[state]` so that each feature's knots run from 0 to 1."""

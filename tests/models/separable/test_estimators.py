@@ -29,16 +29,23 @@ def make(request):
 
 
 def expected_failures(estimator):
-    reason = (
-        "the folds are drawn by row, so repeating a row differs from weighting it"
-        if isinstance(estimator, SumSepClassifierCV)
-        else "the check allows 1e-7, and the sums over rows are in single precision"
-    )
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+    if isinstance(estimator, SumSepClassifierCV):
+        return {}
+    reason = "the check allows 1e-7, and the sums over rows are in single precision"
+    if estimator.solver == "adam":
+        reason = "batches are drawn by row, so repeating a row differs from weighting it"
+    return {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
+    }
 
 
 @parametrize_with_checks(
-    [SumSepClassifier(), SumSepClassifier(loss="hh", reg="product"), SumSepClassifierCV()],
+    [
+        SumSepClassifier(),
+        SumSepClassifier(loss="hh", reg="product"),
+        SumSepClassifier(solver="adam"),
+        SumSepClassifierCV(),
+    ],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learns_checks(estimator, check):

@@ -10,6 +10,7 @@ from sumsep_cli.models.kernels.losses import Loss
 from sumsep_cli.models.kernels.penalties import Penalty
 from sumsep_cli.models.kernels.sweep import Stopping
 from sumsep_cli.models.separable.sample import Sample
+from sumsep_cli.models.threads import stop_if_abandoned
 
 
 class Task(NamedTuple):
@@ -77,6 +78,7 @@ class Solver(ABC):
         values = np.zeros((outputs, *task.weights.shape), np.float32)
 
         def improve(output: int, sweeps: int) -> Step:
+            stop_if_abandoned()
             signs = np.where(task.codes == (output if outputs > 1 else 1), 1, -1).astype(np.float32)
             offsets = task.intercepts[output]
             if task.coupled and sweeps:

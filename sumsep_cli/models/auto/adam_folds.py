@@ -1,0 +1,57 @@
+"""Candidates with many terms that the classes share, fitted by Adam one fold at a time."""
+
+import numpy as np
+
+from sumsep_cli.models.auto.candidates import Candidate, Problem
+from sumsep_cli.models.auto.recipes import AdamRecipe, adam_schedule
+from sumsep_cli.models.auto.screening import Selection
+from sumsep_cli.models.kernels.losses import Loss
+from sumsep_cli.models.separable.shared.basis import multiscale_basis
+from sumsep_cli.models.separable.shared.solver import AdamSolver, Terms, targets_for
+
+
+class AdamFolds:
+    """One recipe's fold models. Different folds may be fitted in different threads."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        selection: Selection,
+        recipe: AdamRecipe,
+        rank: int | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self.problem, self.selection, self.recipe = problem, selection, recipe
+        rows, outputs = selection.located, len(problem.priors)
+        schedule = adam_schedule(rows.n_rows, rows.entries_per_row, outputs)
+        self.schedule = schedule._replace(rank=rank or schedule.rank, pace=recipe.pace)
+        self.basis = multiscale_basis(rows, recipe.smoothness)
+        self.targets = targets_for(Loss.named("ll"), problem.codes, problem.weights, outputs)
+        self.seeds = rng.spawn(len(problem.folds.training))
+        self.models: dict[int, Terms] = {}
+        self.held_out = np.zeros((outputs, rows.n_rows), np.float32)
+
+    def fit(self, fold: int, essential: bool = False) -> None:
+        """A fit that the deadline cuts short is kept only if it is `essential`."""
+        problem = self.problem
+        if problem.deadline.passed() and not essential:
+            return
+        solver = AdamSolver(
+            self.selection.located,
+            self.targets,
+            self.basis,
+            self.schedule,
+            np.flatnonzero(problem.folds.training[fold]),
+            problem.priors,
+            self.seeds[fold],
+            self.selection.allowed[fold],
+        )
+        if solver.run(problem.deadline) or essential:
+            rows = np.flatnonzero(problem.folds.held_out == fold)
+            self.held_out[:, rows] = solver.values(rows)
+            self.models[fold] = solver.terms()
+
+    def candidate(self) -> Candidate:
+        settings = {"solver": "adam", "rank": self.schedule.rank, "recipe": self.recipe.name}
+        folds = tuple(sorted(self.models))
+        return Candidate(settings, self.selection, self.held_out, folds, self.models.__getitem__)

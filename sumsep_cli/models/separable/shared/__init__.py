@@ -1,0 +1,1 @@
+"""Terms that all classes share, and the stochastic solver that fits them."""
