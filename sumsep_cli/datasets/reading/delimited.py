@@ -101,14 +101,20 @@ def _regular(block: str, separator: str, layout: Layout, line: int) -> Cells | N
 
 
 def _single_spaced(line: str) -> str:
-    return re.sub(r"[ \t]{2,}|\t", " ", line).strip(" \n").removeprefix("# ") + "\n"
+    return re.sub("  +", " ", line.replace("\t", " ")).strip(" \n").removeprefix("# ") + "\n"
+
+
+def _tidy_line(line: str, separator: str) -> str:
+    """Without spaces after a closing quote, or the marks of a file's start and DOS's of its end."""
+    line = line.removeprefix("\ufeff").removesuffix("\n").rstrip("\x1a\0") + "\n"
+    if separator == " " or not line.strip(" \n"):
+        return _single_spaced(line)
+    return re.sub(rf'" +(?=[{re.escape(separator)}\n])', '"', line)
 
 
 def _rows(lines: Iterable[str], separator: str, line: int, strict: bool = True) -> Iterator[Row]:
     """Each row with its line, counting from `line`."""
-    # Spaces after a closing quote, DOS's end-of-file mark, and that of a second file's start.
-    stray = re.compile(rf'(?<=") +(?=[{re.escape(separator)}\n])|[\x1a\0]+$|^\ufeff|^ +$')
-    tidied = map(_single_spaced, lines) if separator == " " else (stray.sub("", x) for x in lines)
+    tidied = (_tidy_line(text, separator) for text in lines)
     reader = csv.reader(tidied, delimiter=separator, skipinitialspace=True, strict=strict)
     start = line
     try:

@@ -50,8 +50,10 @@ class Distinct(NamedTuple):
 
     def without(self, markers: Collection[str], spared: Collection[str] = ()) -> "Distinct":
         """With these markers, in any letter case, as missing. -999 also marks -999.0."""
-        words = pc.replace_substring_regex(pc.utf8_lower(self.text), r"(\d)[.,]0+$", r"\1")
-        marks = [re.sub(r"(\d)[.,]0+$", r"\1", marker.strip().lower()) for marker in markers]
+        words, marks = pc.utf8_lower(self.text), [marker.strip().lower() for marker in markers]
+        if any(mark.lstrip("-").isdecimal() for mark in marks):
+            words = pc.replace_substring_regex(words, r"(\d)[.,]0+$", r"\1")
+            marks = [re.sub(r"(\d)[.,]0+$", r"\1", mark) for mark in marks]
         gone = pc.and_not(
             pc.is_in(words, pa.array(marks, pa.string())),
             pc.is_in(self.text, pa.array([text.strip() for text in spared], pa.string())),
