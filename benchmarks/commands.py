@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.measure import Measurement, best_time
 from benchmarks.small_fits import TEN
 
-CELLS = ("run", *TEN, "--loss", "ll,hh", "--reg", "local,global")
+CELLS = ("run", "--loss", "ll,hh", "--reg", "local,global")
 CIRCLE = ("run", "circle", "--loss", "ll", "--reg", "local")
 
 
@@ -21,10 +21,19 @@ def sumsep(*arguments: str, cold: bool = False) -> None:
         subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
 
 
+def two_jobs_and_one() -> tuple[float, float]:
+    """The two take turns on thirds of the sets, so that a slow spell of the machine hits both."""
+    seconds = {"2": 0.0, "1": 0.0}
+    for third, order in enumerate(("21", "12", "21")):
+        for jobs in order:
+            seconds[jobs] += best_time(partial(sumsep, *CELLS, *TEN[third::3], "--jobs", jobs), 1)
+    return seconds["2"], seconds["1"]
+
+
 def measure() -> list[Measurement]:
     warm = best_time(partial(sumsep, *CIRCLE), 2)
     cold = best_time(partial(sumsep, *CIRCLE, cold=True), 1)
-    two, one = (best_time(partial(sumsep, *CELLS, "--jobs", jobs), 1) for jobs in "21")
+    two, one = two_jobs_and_one()
     waits = {
         "`sumsep --help`": (best_time(partial(sumsep, "--help")), 0.3),
         "`sumsep run circle --loss ll --reg local`": (warm, 15),

@@ -1,13 +1,12 @@
 """A million rows of threenorm: fitting and predicting against LightGBM, and memory."""
 
-import tracemalloc
 from functools import partial
 from typing import Any
 
 import numpy as np
 from lightgbm import LGBMClassifier
 
-from benchmarks.measure import Measurement, best_time
+from benchmarks.measure import Measurement, best_time, peak_bytes
 from sumsep_cli import SumSepClassifier, load_dataset
 
 ROWS, TEST_ROWS, THREADS = 1_000_000, 100_000, 2
@@ -30,16 +29,6 @@ def our_model() -> SumSepClassifier:
 
 def lightgbm_model() -> Any:
     return LGBMClassifier(n_estimators=100, n_jobs=THREADS, random_state=0, verbose=-1)
-
-
-def peak_bytes(work: Any) -> int:
-    """NumPy reports its arrays to tracemalloc, and the kernels allocate nothing themselves."""
-    tracemalloc.start()
-    try:
-        work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
 
 
 def measure() -> list[Measurement]:

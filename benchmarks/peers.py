@@ -1,10 +1,19 @@
-"""The boosted trees that `auto` is measured against, each on one thread."""
+"""`auto`, and the boosted trees that it is measured against, each on one thread."""
 
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier, early_stopping
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
+
+from sumsep_cli import SumSepClassifierCV
+
+
+def loaded_auto(threads: int = 1) -> SumSepClassifierCV:
+    """`auto`, with its kernels compiled and loaded so that no timing includes that."""
+    X = np.arange(12.0)[:, None] ** 2
+    SumSepClassifierCV(rank=1, level=0).fit(X, np.arange(12) % 3).predict(X)
+    return SumSepClassifierCV(n_jobs=threads, random_state=0)
 
 
 class LightGBMBag:

@@ -9,10 +9,13 @@ from sklearn.svm import SVC
 from benchmarks.large_fits import lightgbm_model, our_model, threenorm
 from benchmarks.measure import best_time
 from sumsep_cli.report.render.figures import COLOURS, new_figure
+from sumsep_cli.report.render.table import Table
+from sumsep_cli.report.render.text import significant
 
 SIZES = (1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000)
 TEST_ROWS = 20_000
 LONGEST = 30  # seconds; a method that took longer goes no further
+REPEATED_BELOW = 3  # seconds
 METHODS = {
     "sumsep": our_model,
     "LightGBM": lightgbm_model,
@@ -33,11 +36,25 @@ def measure() -> list[Point]:
     for method, make in METHODS.items():
         for rows in SIZES:
             model = make()
-            seconds = best_time(partial(model.fit, X[:rows], y[:rows]), 3 if rows <= 10_000 else 1)
+            fit = partial(model.fit, X[:rows], y[:rows])
+            seconds = best_time(fit, 1)
+            if seconds < REPEATED_BELOW:
+                seconds = min(seconds, best_time(fit, 2))
             points.append(Point(method, rows, seconds, 100 * (1 - model.score(X_test, y_test))))
             if seconds > LONGEST:
                 break
     return points
+
+
+def table(points: list[Point]) -> Table:
+    table = Table("scaling", "One fit on threenorm", ["Method", "Rows", "Seconds", "Error (%)"])
+    for point in points:
+        table.add(point.method, f"{point.rows:,}", significant(point.seconds), f"{point.error:.2f}")
+    table.notes.append(
+        "The line on 1,000,000 rows above times the same fit separately, and tests on 100,000 "
+        f"rows in place of {TEST_ROWS:,}. Any gap between the two times is the machine's noise."
+    )
+    return table
 
 
 def draw(points: list[Point]) -> Figure:

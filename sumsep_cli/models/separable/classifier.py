@@ -103,8 +103,8 @@ class SumSepClassifier(SeparableClassifier):
         The sweeps that were made. Under "gmp", 25 iterations count as one.
     converged_ : bool
         False if the fit reached `max_sweeps`, a line search failed, or the "product" penalty shrank
-        every term to zero. `fit` then gives a ConvergenceWarning. "adam" always completes its schedule,
-        and so counts as converged.
+        every term to zero. `fit` then gives a ConvergenceWarning. "adam" always completes its
+        schedule, and so counts as converged.
     """
 
     def __init__(

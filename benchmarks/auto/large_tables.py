@@ -1,4 +1,4 @@
-"""Three problems of any size: real flights, rotated clusters, and the rules of a random tree."""
+"""Problems of any size: real flights, rotated clusters, and the rules of a random tree."""
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,14 @@ def tree_rules(n_rows: int, seed: int, depth: int = 6) -> Rows:
         label(rows[~left], levels - 1)
 
     label(np.arange(n_rows), depth)
+    return pd.DataFrame(X), y
+
+
+def many_classes(n_rows: int, n_columns: int, n_classes: int) -> Rows:
+    """Two rotated clusters a class in 15 informative columns."""
+    X, y = make_classification(
+        n_rows, n_columns, n_informative=15, n_classes=n_classes, class_sep=2, random_state=0
+    )
     return pd.DataFrame(X), y
 
 

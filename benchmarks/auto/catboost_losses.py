@@ -1,18 +1,18 @@
 """CatBoost's log loss on the real tables. It is slow, so the losses are stored and it is not timed.
 
-`python -m benchmarks.catboost_losses` computes those that are not stored yet.
+`python -m benchmarks.auto.catboost_losses` computes those that are not stored yet.
 """
 
 import json
 import sys
 from importlib.metadata import version
-from pathlib import Path
 
+from benchmarks.pages import RESULTS
 from benchmarks.peers import CatBoost, mean_log_loss
 from benchmarks.real_tables import TABLES, splits
 from sumsep_cli.files import write_atomically
 
-STORED = Path(__file__).with_name("results") / "catboost.json"
+STORED = RESULTS / "catboost.json"
 
 
 def catboost_losses() -> dict[str, dict]:
