@@ -138,9 +138,10 @@ def export(
 
     The class is the last column. `sumsep import` stores predictions made on the splits.
     """
+    from sumsep_cli.bench.running.dependent_data import open_for
     from sumsep_cli.bench.running.export import MANIFEST, manifest
     from sumsep_cli.bench.running.protocols import Protocol, Splits
-    from sumsep_cli.datasets.loading import open_official
+    from sumsep_cli.datasets.loading import is_file
     from sumsep_cli.report.data_csv import labelled_csv
 
     source = click.get_current_context().get_parameter_source("splits")
@@ -153,9 +154,9 @@ def export(
         write_csv(labelled_csv(table.X, table.y, dataset), output)
         return
 
-    official = protocol.kind == "official"
-    dataset = open_official(name) if official else open_noted(name, target, read_options)
-    splits = Splits(dataset, protocol)
+    if not is_file(name) and (target or read_options != ReadOptions()):
+        open_noted(name, target, read_options)  # which refuses those flags
+    splits = Splits(open_for(protocol, name, target, read_options), protocol)
     folder = output or Path(f"{Path(splits.dataset.name).stem.replace(':', '-')}-splits")
     _write_splits(splits, folder)
     # Written last, so that an interrupted export has no manifest and cannot be imported against.
@@ -174,7 +175,7 @@ def _write_splits(splits: "Splits", folder: Path) -> None:
 
     if folder.is_file():
         raise InputError(f"{folder} is a file. With --splits, -o names a folder.")
-    for text in splits.notes:
+    for text in splits.all_notes():
         note(text)
     if holds_other_splits(folder, splits):
         note(f"{folder} held other splits. Delete any predictions that were made on those.")

@@ -1,6 +1,7 @@
 """The options that say how a data set is split and prepared."""
 
 from collections.abc import Callable
+from dataclasses import fields
 from functools import wraps
 from typing import Any
 
@@ -13,6 +14,11 @@ splits_option = click.option(
     type=int,
     metavar="N",
     help="Make N random splits; otherwise, only the first N runs.",
+)
+
+dependence_options = stacked(
+    click.option("--group", metavar="COLUMN", help="Rows with one value here stay in one fold."),
+    click.option("--time", metavar="COLUMN", help="Train on earlier rows, and test on later ones."),
 )
 
 _options = stacked(
@@ -44,6 +50,7 @@ _options = stacked(
         help="The rows on which the scaling to [0,1] is fitted.",
     ),
     click.option("--raw", is_flag=True, help="Hand methods the table as read, not as a matrix."),
+    dependence_options,
 )
 
 
@@ -54,8 +61,7 @@ def protocol_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_protocol(**arguments: Any) -> Any:
         from sumsep_cli.bench.running.protocols import Protocol
 
-        names = ("kind", "repeats", "folds", "splits", "seed", "missing", "scale", "raw")
-        protocol = Protocol(**{name: arguments.pop(name) for name in names})
+        protocol = Protocol(**{field.name: arguments.pop(field.name) for field in fields(Protocol)})
         return command(protocol=protocol, **arguments)
 
     return _options(with_protocol)

@@ -110,9 +110,10 @@ def _open_all(
     names: tuple[str, ...], target: str | None, read_options: Any, protocol: "Protocol"
 ) -> tuple[list["Splits"], bool]:
     """The splits of each set that can be had, and whether that is all of them."""
+    from sumsep_cli.bench.running.dependent_data import open_for
     from sumsep_cli.bench.running.protocols import Splits
     from sumsep_cli.datasets.catalogue.entries import resolve
-    from sumsep_cli.datasets.loading import is_file, open_dataset
+    from sumsep_cli.datasets.loading import is_file
 
     if target is not None and not any(map(is_file, names)):
         raise InputError("--target is for your own files. A catalogue set has its class already.")
@@ -122,15 +123,13 @@ def _open_all(
     for name in dict.fromkeys([name if is_file(name) else resolve(name) for name in names]):
         try:
             settings = (target, read_options) if is_file(name) else ()
-            splits = Splits(
-                open_dataset(name, *settings, official=protocol.kind == "official"), protocol
-            )
+            splits = Splits(open_for(protocol, name, *settings), protocol)
         except UnavailableError as error:
             note(f"Error: {error}")
             complete = False
             continue
         if opened.setdefault(splits.dataset.name, splits).dataset.digest != splits.dataset.digest:
             raise InputError(f"Two different files are called {splits.dataset.name}. Rename one.")
-        for text in [*splits.dataset.notes, *splits.notes]:
+        for text in splits.all_notes():
             note(text)
     return list(opened.values()), complete

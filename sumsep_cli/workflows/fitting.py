@@ -13,7 +13,6 @@ from sumsep_cli.bench.running.outcome import Outcome
 from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.workers import in_parallel
 from sumsep_cli.datasets.dataset import Dataset, Table
-from sumsep_cli.models.inputs.weights import class_weights
 
 DEFAULT_FOLDS = 5
 
@@ -29,7 +28,9 @@ def folds_of(dataset: Dataset, folds: int | None, seed: int) -> Splits:
 def fit_table(table: Table, method: Method, seed: int, jobs: int) -> tuple[Any, dict[str, Any]]:
     """The estimator fitted to all rows and their own labels, with the parameters it selected."""
     has_grid = method.grid(*table.X.shape)
-    chosen = select(_for_codes(method, table), table.X, table.y, seed).params if has_grid else {}
+    chosen = (
+        select(method.for_classes(table.classes), table.X, table.y, seed).params if has_grid else {}
+    )
     estimator = method.estimator(chosen, seed)
     if "n_jobs" in estimator.get_params() and "n_jobs" not in method.params:
         estimator.set_params(n_jobs=jobs)
@@ -42,20 +43,11 @@ def cross_validate(
 ) -> list[Outcome]:
     """Every fold selects its parameters afresh, so the estimate is not flattered by tuning."""
     outcomes: dict[int, Outcome] = {}
-    method = _for_codes(method, splits.dataset.rows())
     progress(0, len(splits))
     for fold, outcome in in_parallel([job.run for job in jobs_for(splits, method)], jobs):
         outcomes[fold] = outcome
         progress(len(outcomes), len(splits))
     return [outcomes[fold] for fold in sorted(outcomes)]
-
-
-def _for_codes(method: Method, table: Table) -> Method:
-    """Selection and folds see classes as 0, 1, ..., so weights given by label are renamed."""
-    if not isinstance(by_label := method.params.get("class_weight"), dict):
-        return method
-    by_code = dict(enumerate(class_weights(by_label, list(table.classes))))
-    return replace(method, params=method.params | {"class_weight": by_code})
 
 
 def pooled_error(splits: Splits, errors: list[float]) -> float:

@@ -55,6 +55,10 @@ def _describe(splits: Splits) -> str:
             "official": "official splits",
         }[protocol.kind]
     ]
+    if protocol.time:
+        parts = [f"{protocol.folds} folds forward in {protocol.time!r}"]
+    elif protocol.group:
+        parts.append(f"grouped by {protocol.group!r}")
     if protocol.splits:
         parts.append(f"first {protocol.splits}")
     parts.append(f"seed {protocol.seed}")

@@ -14,12 +14,12 @@ from sumsep_cli.bench.experiments.cell_settings import Cell, settings_of
 from sumsep_cli.bench.experiments.definition import Experiment, Part
 from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, DatasetBlock, Result
 from sumsep_cli.bench.methods.method import Method, build_method, panel_methods
+from sumsep_cli.bench.running.dependent_data import open_for
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.protocols import Protocol, Split, Splits
 from sumsep_cli.bench.running.store import Store
 from sumsep_cli.datasets.catalogue.entries import lookup, resolve
 from sumsep_cli.datasets.dataset import Dataset
-from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError, UnavailableError, unknown_name
 
 
@@ -115,9 +115,7 @@ def make_plan(
             try:
                 if lenient and isinstance(source, Path) and not source.exists():
                     raise UnavailableError(f"There is no file {source}.")
-                dataset = open_dataset(
-                    source, entry.target, entry.read, official=part.protocol.kind == "official"
-                )
+                dataset = open_for(part.protocol, source, entry.target, entry.read)
                 _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
                 if isinstance(source, Path):
                     plan.data_files[entry.name] = source
@@ -145,12 +143,13 @@ def _add(
     splits = {n: Splits(dataset, replace(protocol, splits=n)) for n in set(counts.values())}
     for method, _ in methods:
         plan.pairs[part, dataset.name, method.name] = splits[counts[method.name]], method
+        jobs_for(splits[counts[method.name]], method)  # refuses what this set does not allow
     described = series_of(splits[max(splits)], methods[0][0]).protocol
     block = DatasetBlock(
         part, dataset.name, counts, described, whole.dataset.digest, whole.test_to_train
     )
     plan.blocks.append(replace(block, checksums=whole.checksums()))
-    plan.notes += [*dataset.notes, *whole.notes]
+    plan.notes += whole.all_notes()
 
 
 def _methods(

@@ -38,13 +38,13 @@ def check_constraints(estimator: Any, params: Params) -> None:
 
 
 def fit_each(
-    estimator: Any, candidates: list[Params], X: Any, y: np.ndarray, X_holdout: Any
+    estimator: Any, candidates: list[Params], X: Any, y: np.ndarray, X_holdout: Any, **by_row: Any
 ) -> Iterator[Scores]:
     for candidate in candidates:
         model = clone(estimator).set_params(**candidate)
         # Copies, because a method may write into its input.
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.fit(X.copy(), y.copy())
+            model.fit(X.copy(), y.copy(), **by_row)
         yield Scores.of(model, X_holdout.copy(), y.max() + 1)
 
 

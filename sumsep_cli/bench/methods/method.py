@@ -3,10 +3,11 @@
 import json
 import math
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
 
@@ -17,6 +18,7 @@ from sumsep_cli.bench.methods.stored_grids import PROBE_SIZES, grids_for_key
 from sumsep_cli.bench.methods.tuning import PAPERS_TUNING, Criterion, Inner, Tuning
 from sumsep_cli.bench.methods.user_models import user_family
 from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.models.inputs.weights import class_weights
 
 PANEL = tuple(panel.FAMILIES)
 BASELINES = panel.FAMILIES | peers.FAMILIES
@@ -51,6 +53,15 @@ class MethodSpec(BaseModel):
 
 
 @dataclass(frozen=True)
+class StudyPoint:
+    """A method's place in an ablation or on a learning curve."""
+
+    of: str  # the name of the method that is studied
+    vary: Params = field(default_factory=dict)
+    train_size: int | None = None
+
+
+@dataclass(frozen=True)
 class Method:
     name: str
     model: str
@@ -58,6 +69,7 @@ class Method:
     params: Params
     given_grid: Grid
     tuning: Tuning = PAPERS_TUNING
+    point: StudyPoint | None = None
 
     @property
     def revision(self) -> str:
@@ -99,6 +111,13 @@ class Method:
             settings["scale"] = False
         estimator.set_params(**settings | self.params | chosen)
         return estimator
+
+    def for_classes(self, classes: Sequence[Any]) -> Self:
+        """Runs code `classes` as 0, 1, ..., so the keys of `class_weight` are coded too."""
+        if not isinstance(by_label := self.params.get("class_weight"), dict):
+            return self
+        by_code = dict(enumerate(class_weights(by_label, list(classes))))
+        return replace(self, params=self.params | {"class_weight": by_code})
 
     def inputs(self, train: Any, other: Any) -> tuple[Any, Any]:
         transform = self.family.transform

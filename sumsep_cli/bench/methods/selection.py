@@ -1,18 +1,19 @@
 """Choosing a method's parameters on rows held out from the training part."""
 
-import warnings
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import StratifiedKFold
 
 from sumsep_cli.bench.analysis.metrics import error
-from sumsep_cli.bench.methods.family import Grid, Params, candidates_of
+from sumsep_cli.bench.methods.family import Grid, Params, candidates_of, fit_each
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.scores import Scores
 from sumsep_cli.bench.methods.tuning import Criterion, Inner
+from sumsep_cli.bench.running.dependence import Dependence, Rows, fit_arguments, stratified_folds
+from sumsep_cli.errors import InputError
 from sumsep_cli.models.calibration import Sigmoid
 
 INNER_FOLDS = 4  # as many as `auto` tunes itself on
@@ -25,7 +26,9 @@ class Choice:
     sigmoid: Sigmoid | None = None
 
 
-def select(method: Method, X: Any, y: np.ndarray, seed: int) -> Choice:
+def select(
+    method: Method, X: Any, y: np.ndarray, seed: int, dependence: Dependence | None = None
+) -> Choice:
     """The candidate with the least held-out error or loss. The other settles ties, then order."""
     grid = method.grid(*X.shape)
     candidates = candidates_of(grid)
@@ -38,11 +41,16 @@ def select(method: Method, X: Any, y: np.ndarray, seed: int) -> Choice:
 
     # With nothing to select, only Platt scaling is fitted, and one holdout is enough for that.
     inner = method.tuning.inner if len(candidates) > 1 else "holdout"
-    splits = _inner_splits(y, seed, inner, method.family.tuning_rows)
+    splits = _inner_splits(y, seed, inner, method.family.tuning_rows, dependence)
     if not splits:
-        raise ValueError("the training part is too small to hold rows out for selection")
+        raise InputError(
+            "No rows can be held out for selection that leave two classes to train on. Give more "
+            "rows, groups or times, or fewer --folds."
+        )
     truth = np.concatenate([y[held] for _, held in splits])
-    by_fold = [_held_out_scores(method, estimator, candidates, X, y, *rows) for rows in splits]
+    by_fold = [
+        _held_out_scores(method, candidates, X, y, seed, dependence, rows) for rows in splits
+    ]
     pooled = map(Scores.pooled, zip(*by_fold, strict=True))
     best, scores = min(
         zip(candidates, pooled, strict=True),
@@ -60,38 +68,45 @@ def _merit(scores: Scores, truth: np.ndarray, select_by: Criterion) -> tuple[flo
 
 def _held_out_scores(
     method: Method,
-    estimator: Any,
     candidates: list[Params],
     X: Any,
     y: np.ndarray,
-    fit_rows: np.ndarray,
-    held_rows: np.ndarray,
+    seed: int,
+    dependence: Dependence | None,
+    rows: Rows,
 ) -> list[Scores]:
+    fit_rows, held_rows = rows
     X_fit, X_held = method.inputs(_take(X, fit_rows), _take(X, held_rows))
+    # A rare class may be absent from a fold, and estimators count classes from 0.
     seen, codes = np.unique(y[fit_rows], return_inverse=True)
-    scored = method.family.holdout(estimator, candidates, X_fit, codes, X_held)
+    prepared = isinstance(X, np.ndarray)
+    estimator = method.for_classes(seen.tolist()).estimator(candidates[0], seed, prepared)
+    by_row = fit_arguments(estimator, dependence and dependence.take(fit_rows))
+    score = partial(fit_each, **by_row) if by_row else method.family.holdout
+    scored = score(estimator, candidates, X_fit, codes, X_held)
     return [scores.widened(seen, y.max() + 1) for scores in scored]
 
 
 def _inner_splits(
-    y: np.ndarray, seed: int, inner: Inner, max_rows: int | None
-) -> list[tuple[np.ndarray, np.ndarray]]:
+    y: np.ndarray, seed: int, inner: Inner, max_rows: int | None, dependence: Dependence | None
+) -> list[Rows]:
     """The rows to fit and to score. All methods with the same settings get the same ones."""
     holdout = holdout_split(y, seed, max_rows)
-    if inner == "holdout":
+    if inner == "holdout" and not dependence:
         return [holdout]
     rows = np.union1d(*holdout)
-    splitter = StratifiedKFold(
-        min(INNER_FOLDS, np.bincount(y[rows]).max()), shuffle=True, random_state=seed
-    )
-    with warnings.catch_warnings(action="ignore"):  # of classes with fewer rows than folds
-        folds = [(rows[fit], rows[held]) for fit, held in splitter.split(rows, y[rows])]
-    return [(fit, held) for fit, held in folds if np.ptp(y[fit])]
+    if dependence is None:
+        splits = stratified_folds(y[rows], INNER_FOLDS, seed)
+    elif (among := dependence.take(rows)).n_values < 2:
+        splits = []
+    elif inner == "holdout":
+        splits = [among.holdout(y[rows], seed)]
+    else:
+        splits = among.folds(y[rows], INNER_FOLDS, seed)
+    return [(rows[fit], rows[held]) for fit, held in splits if np.ptp(y[rows[fit]])]
 
 
-def holdout_split(
-    y: np.ndarray, seed: int, max_rows: int | None = None
-) -> tuple[np.ndarray, np.ndarray]:
+def holdout_split(y: np.ndarray, seed: int, max_rows: int | None = None) -> Rows:
     """Two thirds and one third of each class. A class with one row goes to the larger part."""
     order = np.random.default_rng(seed).permutation(len(y))
     share = min(1, (max_rows or len(y)) / len(y))

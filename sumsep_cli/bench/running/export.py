@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
+from sumsep_cli.bench.running.dependent_data import open_for
 from sumsep_cli.bench.running.protocols import Protocol, Splits
-from sumsep_cli.datasets.loading import is_file, open_dataset
+from sumsep_cli.datasets.loading import is_file
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
 
@@ -96,7 +97,7 @@ def reopen_splits(path: Path) -> Splits:
         raise InputError(f"Cannot read {path}: {error.strerror}. {again}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path} is damaged or is not a list of splits. {again}") from None
-    dataset = open_dataset(source, target, options, official=protocol.kind == "official")
+    dataset = open_for(protocol, source, target, options)
     splits = Splits(dataset, protocol)
     if keys != [splits.key(index) for index in range(len(splits))]:
         raise InputError(f"{splits.dataset.name} has changed since {path} was written. {again}")

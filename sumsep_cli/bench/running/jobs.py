@@ -21,6 +21,7 @@ from sumsep_cli.bench.methods.family import Grid, Params
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.scores import Scores
 from sumsep_cli.bench.methods.selection import Choice, select
+from sumsep_cli.bench.running.dependence import fit_arguments
 from sumsep_cli.bench.running.outcome import Outcome, describe_failure
 from sumsep_cli.bench.running.protocols import Split, Splits
 
@@ -78,15 +79,16 @@ class Job:
         started = time.process_time()
         # A class may be absent from a training part, and estimators count classes from 0.
         seen, y = np.unique(split.y_train, return_inverse=True)
+        job = replace(self, method=self.method.for_classes(seen.tolist()))
         if chosen is None:
-            choice = select(self.method, split.X_train, y, self.seed)
+            choice = select(job.method, split.X_train, y, self.seed, split.dependence)
         else:
             tuned = self.method.grid(*split.X_train.shape)
             choice = Choice({name: value for name, value in chosen.items() if name in tuned})
 
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
-            fitted, split = self._fit(split._replace(y_train=y), choice.params)
+            fitted, split = job._fit(split._replace(y_train=y), choice.params)
         scores = Scores.of(fitted, split.X_test, len(seen))
         seconds = time.process_time() - started
 
@@ -113,7 +115,7 @@ class Job:
         _seed_globals(self.seed)
         X_train, X_test = self.method.inputs(split.X_train, split.X_test)
         estimator = self.method.estimator(chosen, self.seed, isinstance(X_train, np.ndarray))
-        estimator.fit(X_train, split.y_train)
+        estimator.fit(X_train, split.y_train, **fit_arguments(estimator, split.dependence))
         return estimator, split._replace(X_train=X_train, X_test=X_test)
 
     @contextmanager
@@ -128,8 +130,9 @@ class Job:
 
 def jobs_for(splits: Splits, method: Method) -> list[Job]:
     """A method's runs. One that cannot take a raw table gets the prepared form of the same rows."""
-    if splits.protocol.raw and not (method.family.takes_tables or method.imported):
-        splits = Splits(splits.dataset, replace(splits.protocol, raw=False))
+    raw = splits.protocol.raw and (method.family.takes_tables or method.imported)
+    splits = splits.variant(raw, method.point.train_size if method.point else None)
+    method = method.for_classes(splits.dataset.classes)
     return [Job(splits, method, index) for index in range(len(splits))]
 
 

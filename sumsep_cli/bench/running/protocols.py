@@ -1,7 +1,8 @@
 """Which rows each run trains and tests on. Every method gets the same ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,10 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from sumsep_cli.bench.running.dependence import Dependence, Rows
+from sumsep_cli.bench.running.dependent_data import dependence_of, open_for
+from sumsep_cli.bench.running.leaks import copy_notes, repeated_id_notes
 from sumsep_cli.bench.running.preparation import prepare, prepared_width
 from sumsep_cli.datasets.catalogue.generators import random_stream
 from sumsep_cli.datasets.dataset import Dataset, Table
-from sumsep_cli.datasets.loading import open_dataset, open_official
+from sumsep_cli.datasets.loading import open_official
 from sumsep_cli.errors import InputError, unknown_name
 
 # Part of every run's key: raise it when the rows of a split or their preparation change.
@@ -22,6 +26,7 @@ CHOICES = {
     "missing": ("drop", "keep"),
     "scale": ("train", "all"),
 }
+FEWEST_PER_CLASS = 2  # in a training subset: one to fit, and one to select on
 LIMITS = {"repeats": (1, 1000), "folds": (2, 1000), "splits": (1, 100_000), "seed": (0, 2**32 - 1)}
 
 
@@ -37,6 +42,8 @@ class Protocol:
     missing: str = "drop"
     scale: str = "train"
     raw: bool = False
+    group: str | None = None  # a column; rows with one value in it stay in one fold
+    time: str | None = None  # a column; each fold is tested on rows later than its training rows
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -49,6 +56,16 @@ class Protocol:
                 isinstance(value, Integral) and low <= int(value) <= high
             ):
                 raise InputError(f"--{name} must be from {low} to {high:,}, not {value!r}.")
+        if "" in (self.group, self.time):
+            raise InputError("--group and --time need the name of a column.")
+        if self.group and self.time:
+            raise InputError("Give --group or --time, not both.")
+        if self.group and self.kind == "official":
+            raise InputError("Official splits cannot keep groups. Use --protocol cv or splits.")
+        if self.time and self.kind != "cv":
+            raise InputError(f"--time makes its own folds. Leave out --protocol {self.kind}.")
+        if self.time and self.repeats not in (1, Protocol.repeats):
+            raise InputError("Folds in time cannot be repeated. Raise --folds, not --repeats.")
 
 
 class Split(NamedTuple):
@@ -60,24 +77,50 @@ class Split(NamedTuple):
     y_train: np.ndarray
     X_test: Any
     y_test: np.ndarray
+    dependence: Dependence | None = None  # of the training rows
 
 
 class Splits:
     """The runs of one data set under one protocol, each made when it is asked for.
 
-    Under the protocol `official`, the attribute `dataset` is Rätsch's own table.
+    Under the protocol `official`, the attribute `dataset` is Rätsch's own table. With groups or
+    times, `dataset` must come from `open_for`. `train_size` cuts each training part to that size.
     """
 
-    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+    def __init__(self, dataset: Dataset, protocol: Protocol, train_size: int | None = None) -> None:
         needs_splits = protocol.kind == "official" and not dataset.official_splits
         self.dataset = open_official(dataset.name) if needs_splits else dataset
         self.protocol = protocol
+        self.train_size = train_size
+        self.dependence = dependence_of(dataset) if protocol.group or protocol.time else None
+        assert self.dependence or not (protocol.group or protocol.time)
         self.notes: list[str] = []
+        self._variants: dict[tuple[bool, int | None], Splits] = {}
         self._sizes: dict[int, tuple[int, int]] = {}
         self._length = self._count_runs()
         if table := self.dataset.table:
             self._usable = self._usable_rows(table)
             self._check_classes(table)
+            if self.dependence:
+                self._check_dependence(table, self.dependence)
+        if train_size is not None:
+            self._check_train_size(train_size)
+
+    def variant(self, raw: bool, train_size: int | None) -> "Splits":
+        """The same runs in another form, or with fewer training rows."""
+        if (raw, train_size) == (self.protocol.raw, self.train_size):
+            return self
+        if (raw, train_size) not in self._variants:
+            protocol = replace(self.protocol, raw=raw)
+            self._variants[raw, train_size] = Splits(self.dataset, protocol, train_size)
+        return self._variants[raw, train_size]
+
+    def all_notes(self) -> list[str]:
+        """Of the data, of these splits, and of any dependence between rows that they ignore."""
+        notes = [*self.dataset.notes, *self.notes]
+        if self.dependence:
+            return notes
+        return [*notes, *copy_notes(self.dataset), *repeated_id_notes(self.dataset)]
 
     def __len__(self) -> int:
         return self._length
@@ -92,7 +135,9 @@ class Splits:
         else:
             X = prepare(table.X, self._scaled_on(train, test))
             X_train, X_test = X[train], X[test]
-        return Split(index, self.group(index), X_train, table.y[train], X_test, table.y[test])
+        dependence = self.dependence and self.dependence.take(train)
+        y_train, y_test = table.y[train], table.y[test]
+        return Split(index, self.group(index), X_train, y_train, X_test, y_test, dependence)
 
     def training_size(self, index: int) -> tuple[int, int]:
         """The shape of a run's X_train, on which default grids depend, without preparing it."""
@@ -124,25 +169,50 @@ class Splits:
         elif protocol.kind == "cv":
             design = f"cv{protocol.folds}"
         else:
-            design = f"splits{self._train_size()}" if protocol.kind == "splits" else "official"
+            design = f"splits{self._split_size()}" if protocol.kind == "splits" else "official"
+        if self.dependence:
+            design += f"-{self.dependence.kind}-{self._dependence_digest}"
+        if self.train_size:
+            design += f"-rows{self.train_size}"
         preparation = "raw" if protocol.raw else f"scale-{protocol.scale}"
         parts = (dataset.name, dataset.digest[:20], REVISION, design, protocol.seed)
         return "|".join(map(str, (*parts, protocol.missing, preparation, index)))
 
-    @property
+    @cached_property
+    def _dependence_digest(self) -> str:
+        return self.dependence.digest()[:20] if self.dependence else ""
+
+    @cached_property
     def test_to_train(self) -> float:
-        """Test rows per training row where runs share rows; 0 for independent draws."""
+        """Test rows per training row where runs share rows; 0 for independent draws.
+
+        With groups it is the ratio of groups, as those are the independent units. In time it is
+        the mean over the folds. Above 1 it would select the bounded test, which is for
+        independent rows, so there it stops.
+        """
         if self.dataset.generator:
             return 0.0
+        if self.protocol.time:
+            parts = (self._whole_rows(index)[1:] for index in range(len(self)))
+            return min(1.0, float(np.mean([len(test) / len(train) for train, test in parts])))
         if self.protocol.kind == "cv":
             return 1 / (self.protocol.folds - 1)
-        _, train, test = self.rows(0)
+        if self.protocol.group:
+            return 1 / 2
+        _, train, test = self._whole_rows(0)
         return len(test) / len(train)
 
     def rows(self, index: int) -> tuple[Table, np.ndarray, np.ndarray]:
         """A run's unprepared table, with the positions of its training and test rows."""
         if not 0 <= index < len(self):
             raise IndexError(f"There is no split {index} among {len(self)}.")
+        table, train, test = self._whole_rows(index)
+        if self.train_size:
+            order = random_stream("rows", self.protocol.seed, index).permutation(len(train))
+            train = train[np.sort(order[_nested_ranks(table.y[train[order]]) < self.train_size])]
+        return table, train, test
+
+    def _whole_rows(self, index: int) -> tuple[Table, np.ndarray, np.ndarray]:
         table, protocol = self.dataset.table, self.protocol
         if table is None:
             return self._fresh_draw(index)
@@ -151,14 +221,25 @@ class Splits:
 
         repeat, fold = divmod(index, protocol.folds) if protocol.kind == "cv" else (index, 0)
         # The set's name is left out of the seed, so that renaming a file changes no result.
-        shuffled = random_stream(protocol.kind, protocol.seed, repeat).permutation(self._usable)
+        stream = random_stream(protocol.kind, protocol.seed, repeat)
+        shuffled = stream.permutation(self._usable)
         y = table.y[shuffled]
+        if self.dependence:
+            train, test = self._dependent_rows(self.dependence.take(shuffled), y, fold, stream)
+            return table, shuffled[train], np.sort(shuffled[test])
         if protocol.kind == "cv":
             is_test = _ranks(y) % protocol.folds == fold
         else:
-            within_class = pd.Series(y).groupby(y).cumcount().to_numpy()
-            is_test = _ranks(within_class / np.bincount(y)[y]) >= self._train_size()
+            is_test = _ranks(_within_class(y) / np.bincount(y)[y]) >= self._split_size()
         return table, shuffled[~is_test], np.sort(shuffled[is_test])
+
+    def _dependent_rows(
+        self, dependence: Dependence, y: np.ndarray, fold: int, stream: np.random.RandomState
+    ) -> Rows:
+        seed = int(stream.randint(2**31))
+        if self.protocol.kind == "splits":
+            return dependence.holdout(y, seed)
+        return dependence.split(y, self.protocol.folds, fold, seed)
 
     def _scaled_on(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
         return train if self.protocol.scale == "train" else np.concatenate([train, test])
@@ -172,7 +253,7 @@ class Splits:
         table = Table(X, np.concatenate([train.y, test.y]), train.classes)
         return table, np.arange(n_train), np.arange(n_train, n_train + n_test)
 
-    def _train_size(self) -> int:
+    def _split_size(self) -> int:
         sizes = self.dataset.split_sizes
         return sizes[0] if sizes else 2 * len(self._usable) // 3
 
@@ -180,7 +261,9 @@ class Splits:
         protocol = self.protocol
         if protocol.kind == "splits":
             return protocol.splits or self.dataset.n_splits
-        if protocol.kind == "cv":
+        if protocol.time:
+            available, limit = protocol.folds, f"there are {protocol.folds} folds in time"
+        elif protocol.kind == "cv":
             available = protocol.repeats * protocol.folds
             limit = f"{protocol.repeats} repeats of {protocol.folds} folds make {available} runs"
         else:
@@ -223,6 +306,47 @@ class Splits:
                 "test none of it."
             )
 
+    def _check_dependence(self, table: Table, dependence: Dependence) -> None:
+        """Every training part needs two classes, and two groups or times to select on."""
+        kind, folds = dependence.kind, self.protocol.folds
+        subject = f"{self.dataset.label}: --{kind} {dependence.column!r}"
+        if self.protocol.kind == "cv":
+            needed = folds + 2 if kind == "time" else max(folds, 4)
+            remedy = f"{folds} folds need {needed}. Lower --folds, or name another column."
+        else:
+            needed, remedy = 3, "a split needs 3. Name another column."
+        if (found := dependence.take(self._usable).n_values) < needed:
+            raise InputError(f"{subject} has {found} {kind}{'s' * (found != 1)}, and {remedy}")
+        for index in range(len(self)):
+            y = table.y[self._whole_rows(index)[1]]
+            if not np.ptp(y):
+                raise InputError(
+                    f"{subject} leaves only class {table.classes[y[0]]!r} to train on in split "
+                    f"{index}. Change --folds, or name another column."
+                )
+
+    def _check_train_size(self, size: int) -> None:
+        alike = self.dataset.generator or (self.protocol.kind != "cv" and not self.dependence)
+        most = min(len(self._whole_rows(index)[1]) for index in range(1 if alike else len(self)))
+        least = FEWEST_PER_CLASS * len(self.dataset.classes)
+        if not least <= size <= most:
+            raise InputError(
+                f"{self.dataset.label}: --train-size must be from {least} ({FEWEST_PER_CLASS} rows "
+                f"of each class) to {most:,} (the smallest training part), not {size:,}."
+            )
+
+
+def _within_class(y: np.ndarray) -> np.ndarray:
+    """How many earlier rows have each row's class."""
+    return pd.Series(y).groupby(y).cumcount().to_numpy()
+
+
+def _nested_ranks(y: np.ndarray) -> np.ndarray:
+    """An order whose every start is stratified, except that a few of each class come first."""
+    place = _within_class(y)
+    share = (place + 0.5) / np.bincount(y)[y]
+    return _ranks(np.where(place < FEWEST_PER_CLASS, place - FEWEST_PER_CLASS, share))
+
 
 def _ranks(values: np.ndarray) -> np.ndarray:
     """Each value's place in sorted order; equal values keep their order."""
@@ -234,9 +358,10 @@ def load_splits(
 ) -> Iterator[tuple[Any, np.ndarray, Any, np.ndarray]]:
     """The (X_train, y_train, X_test, y_test) of each run that `sumsep run` makes, in order.
 
-    `settings` are that command's flags: repeats, folds, splits, seed, missing, scale and raw.
+    `settings` are that command's flags: repeats, folds, splits, seed, missing, scale, raw, group
+    and time.
     """
     design = Protocol(protocol, **settings)
-    splits = Splits(open_dataset(name, target, official=protocol == "official"), design)
+    splits = Splits(open_for(design, name, target), design)
     classes = np.asarray(splits.dataset.classes)
     return ((s.X_train, classes[s.y_train], s.X_test, classes[s.y_test]) for s in splits)
