@@ -12,7 +12,7 @@ LOWEST := $(VENV)/lowest
 CORE_TESTS := tests/models tests/datasets tests/released tests/test_files.py \
 	tests/cli/test_fit.py tests/cli/test_predict.py tests/cli/test_run.py
 
-.PHONY: run test test-lowest lint check reproduce-tables reproduce-all bench
+.PHONY: run test test-lowest lint check reproduce-tables reproduce-all meyer-panel bench
 
 run: $(VENV)/.core
 	$(BIN)/sumsep run circle --loss ll --reg local
@@ -44,6 +44,11 @@ reproduce-tables: $(VENV)/.core
 
 reproduce-all: $(VENV)/.dev reproduce-tables
 	$(BIN)/sumsep reproduce solvers modern
+
+# Needs R. No other target does, as its errors are committed.
+meyer-panel: $(VENV)/.core
+	$(BIN)/python examples/meyer_panel.py
+	$(BIN)/sumsep report
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks

@@ -2,9 +2,8 @@
 
 python examples/meyer_panel.py [FOLDER] [--splits N]
 
-It exports the splits into FOLDER (by default in sumsep's cache), runs R on them, imports the
-predictions, and prints how they compare with the Python baselines and with Meyer's study. An
-interrupted run resumes. Delete FOLDER after a change to meyer.R.
+It exports the splits into FOLDER (by default in sumsep's cache), runs R on them, and imports
+the predictions. An interrupted run resumes. Delete FOLDER after a change to meyer.R.
 """
 
 import argparse
@@ -14,8 +13,6 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import pandas as pd
 
 from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.frames import stored_frame
@@ -63,23 +60,6 @@ def run_in_r(root, protocol):
     lines = (predictions[0] / "versions.txt").read_text().splitlines()
     content = meyer_panel.errors_file(sets, dict(map(str.split, lines)))
     write_atomically(shipped_folder("data") / meyer_panel.ERRORS_FILE, content)
-    return runs
-
-
-def compare(r_runs):
-    tables = [HERE.parent / "results" / name / "runs.csv" for name in ("table2", "table3")]
-    python_runs = pd.concat(map(pd.read_csv, tables)).query("split <= @r_runs.split.max()")
-    panels = {"R": (r_runs, meyer_panel.R_NAMES), "Python": (python_runs, meyer_panel.PYTHON_NAMES)}
-    means, shares = {}, {}
-    for language, (runs, names) in panels.items():
-        errors = runs.pivot_table("error", "method", "dataset", lambda e: e.mean(skipna=False))
-        means[language] = errors.reindex(names.values()).set_axis(list(names))
-        shares[language] = meyer_panel.pair_agreement(runs, names)
-    print("Mean error of the Python baseline, less that of R's method")
-    difference = (means["Python"] - means["R"]).dropna(axis="columns", how="all")
-    print(difference.rename(columns=lambda name: name.removeprefix("meyer/")).round(2).to_string())
-    print("\nMeyer's significant pairs that are in the same order")
-    print(pd.concat(shares, axis="columns").round(1).to_string())
 
 
 if __name__ == "__main__":
@@ -89,4 +69,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if not shutil.which("Rscript"):
         sys.exit("This needs R, with the packages that meyer.R names.")
-    compare(run_in_r(arguments.folder, Protocol(splits=arguments.splits)))
+    run_in_r(arguments.folder, Protocol(splits=arguments.splits))
+    print("Recorded. `sumsep report` brings the pages in results/ up to date.")

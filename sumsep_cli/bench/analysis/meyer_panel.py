@@ -49,11 +49,6 @@ def r_versions() -> dict[str, str]:
     return _recorded()["versions"]
 
 
-def r_datasets() -> list[str]:
-    """The full names of the sets that have recorded errors."""
-    return list(_recorded()["datasets"])
-
-
 def mismatch(dataset: str, digest: str, protocol: str) -> str | None:
     """Why the recorded errors are not from these splits; None if they are.
 
@@ -62,11 +57,13 @@ def mismatch(dataset: str, digest: str, protocol: str) -> str | None:
     """
     record = _recorded()["datasets"].get(dataset)
     if record is None:
-        return f"Meyer's methods were not run on {dataset}"
-    if record["protocol"] != protocol:
-        return f"Meyer's methods were run under {record['protocol']}, not under {protocol}"
+        return f"Meyer's methods were not run in R on {dataset}"
+    # An experiment's description gives the number of runs even when it makes them all.
+    whole = protocol.replace(f", first {len(record['test_rows'])},", ",")
+    if record["protocol"] not in (protocol, whole):
+        return f"Meyer's methods were run in R on other splits ({record['protocol']})"
     if (record["digest"], _recorded()["protocol_revision"]) != (digest, protocols.REVISION):
-        return f"The rows or splits of {dataset} have changed since Meyer's methods were run"
+        return f"Meyer's methods were run in R on another version of {dataset} or of its splits"
     return None
 
 

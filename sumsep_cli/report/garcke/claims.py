@@ -14,7 +14,8 @@ from sumsep_cli.report.findings import (
     decide_overall,
     finding_tables,
 )
-from sumsep_cli.report.garcke.rank_claims import OUR_BASELINES, rank_claims
+from sumsep_cli.report.garcke.panels import IN_PYTHON, IN_R, pairs_in_order, why_not_r, with_r_runs
+from sumsep_cli.report.garcke.rank_claims import rank_claims
 from sumsep_cli.report.render.table import Table
 
 SOLVERS = {"bfgs": "BFGS", "lbfgs": "L-BFGS", "cg": "CG", "trust": "trust region"}
@@ -45,10 +46,24 @@ def claims(results: list[Result]) -> list[Table]:
     quick = any(result.quick for result in results)
     title = "Garcke's claims about his variants"
     summary, cases = finding_tables("claims", title, findings, quick, NOTES)
-    tables = [summary, *rank_claims(benchmarks, OUR_BASELINES), cases]
+    tables = [summary, *(_among_panels(benchmarks) if benchmarks else ()), cases]
     for table in tables if quick else []:
         table.title = QUICK_LABEL + table.title
     return tables
+
+
+def _among_panels(results: list[Result]) -> list[Table]:
+    """Meyer's methods in R decide the claims on ranks. Without them, the Python baselines do."""
+    in_python = rank_claims(results, IN_PYTHON)
+    if reason := why_not_r(*results):
+        for table in in_python[:1]:
+            table.notes.append(reason)
+        return [*in_python, *pairs_in_order(results)]
+    results = [with_r_runs(result) for result in results]
+    for table in in_python:
+        table.appendix = True
+        table.notes.append("For comparison only: the paper's claims are about Meyer's 17 methods.")
+    return [*rank_claims(results, IN_R), *pairs_in_order(results), *in_python]
 
 
 def _table1(result: Result) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """Garcke's claims about the rank of his best variant, by median, among a panel of methods."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,26 +10,13 @@ from sumsep_cli.bench.analysis.published import published
 from sumsep_cli.bench.analysis.statistics import resampled_medians
 from sumsep_cli.bench.analysis.summary import Summary, as_loss, rivals
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.bench.methods.method import PANEL
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.report.garcke.panels import Panel, unfitted_notes
 from sumsep_cli.report.garcke.tables import VARIANTS
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number
 
 PAPER_SETS, DRAWS = 10, 1000
-
-
-@dataclass(frozen=True)
-class Panel:
-    """The methods that the variants are ranked among. Their runs must be in the same result."""
-
-    name: str  # part of the tables' file names
-    description: str
-    methods: Sequence[str]
-    svm: str
-
-
-OUR_BASELINES = Panel("baselines", "our stand-ins for Meyer's methods", PANEL, "svm")
 
 
 @dataclass(frozen=True)
@@ -50,7 +37,9 @@ def rank_claims(results: list[Result], panel: Panel) -> list[Table]:
     if not standings:
         return []
     complete = len(standings) == PAPER_SETS and not any(result.quick for result in results)
-    return [_summary(standings, panel, complete), _by_set(standings, panel)]
+    by_set = _by_set(standings, panel)
+    by_set.notes += unfitted_notes(results, panel.methods)
+    return [_summary(standings, panel, complete), by_set]
 
 
 def _standings(results: list[Result], panel: Panel) -> Iterator[Standing]:
@@ -128,6 +117,6 @@ def _by_set(standings: list[Standing], panel: Panel) -> Table:
         )
     table.notes.append(
         "As in the paper, the variant is picked by its test median, which flatters it. The "
-        "published rank is among Meyer's 17 methods, on his splits."
+        "published rank is among Meyer's own runs, on his splits."
     )
     return table

@@ -13,6 +13,7 @@ from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import UnavailableError
 
+RECORDED = list(meyer_panel._recorded()["datasets"])
 LDA = build_method(MethodSpec(model="lda"))
 
 
@@ -28,11 +29,11 @@ def test_the_names_cover_both_panels_and_the_published_pairs():
     pairs = meyer_panel.published_pairs()
     assert {*pairs.better, *pairs.worse} == set(R_NAMES) and len(R_NAMES) == 17
     assert set(PYTHON_NAMES.values()) == set(PANEL)
-    assert set(pairs.dataset) == set(meyer_panel.r_datasets()) and pairs.dataset.nunique() == 10
+    assert set(pairs.dataset) == set(RECORDED) and pairs.dataset.nunique() == 10
     assert {"R", "e1071", "mda"} <= meyer_panel.r_versions().keys()
 
 
-@pytest.mark.parametrize("name", meyer_panel.r_datasets())
+@pytest.mark.parametrize("name", RECORDED)
 def test_the_recorded_errors_belong_to_todays_splits(name, request):
     """LDA has no settings, so ours errs on the same rows as R's only if the splits are the same."""
     if name == "meyer/diabetis":
@@ -47,11 +48,13 @@ def test_the_recorded_errors_belong_to_todays_splits(name, request):
 
 def test_errors_from_other_splits_are_refused(monkeypatch):
     _, (name, digest, protocol) = recorded_splits("meyer/liver")
-    assert "not run on" in meyer_panel.mismatch("meyer/sonar", digest, protocol)
-    assert "seed 1" in meyer_panel.mismatch(name, digest, protocol.replace("seed 0", "seed 1"))
-    assert "changed" in meyer_panel.mismatch(name, digest[::-1], protocol)
+    assert "not run in R" in meyer_panel.mismatch("meyer/sonar", digest, protocol)
+    assert "other splits" in meyer_panel.mismatch(
+        name, digest, protocol.replace("seed 0", "seed 1")
+    )
+    assert "another version" in meyer_panel.mismatch(name, digest[::-1], protocol)
     monkeypatch.setattr(protocols, "REVISION", protocols.REVISION + 1)
-    with pytest.raises(UnavailableError, match="changed"):
+    with pytest.raises(UnavailableError, match="another version"):
         meyer_panel.r_runs(name, digest, protocol)
 
 

@@ -3,7 +3,8 @@ import pytest
 
 from sumsep_cli.bench.analysis.published import figures
 from sumsep_cli.report.garcke.claims import PLANAR, SOLVERS, claims
-from sumsep_cli.report.garcke.rank_claims import Panel, rank_claims
+from sumsep_cli.report.garcke.panels import Panel
+from sumsep_cli.report.garcke.rank_claims import rank_claims
 from sumsep_cli.report.garcke.tables import VARIANTS
 from tests.made_up import result_of
 
