@@ -7,7 +7,7 @@ from sumsep_cli.models.auto.recipes import AdamRecipe, adam_schedule
 from sumsep_cli.models.auto.screening import Selection
 from sumsep_cli.models.kernels.losses import Loss
 from sumsep_cli.models.separable.shared.basis import multiscale_basis
-from sumsep_cli.models.separable.shared.solver import AdamSolver, Terms, targets_for
+from sumsep_cli.models.separable.shared.solver import AdamSolver, Schedule, Terms, targets_for
 
 
 class AdamFolds:
@@ -20,11 +20,13 @@ class AdamFolds:
         recipe: AdamRecipe,
         rank: int | None,
         rng: np.random.Generator,
+        length: float = 1,
     ) -> None:
         self.problem, self.selection, self.recipe = problem, selection, recipe
         rows, outputs = selection.located, len(problem.priors)
-        schedule = adam_schedule(rows.n_rows, rows.entries_per_row, outputs)
-        self.schedule = schedule._replace(rank=rank or schedule.rank, pace=recipe.pace)
+        full = adam_schedule(rows.n_rows, rows.entries_per_row, outputs)
+        steps = int(full.steps * np.sqrt(length))
+        self.schedule = Schedule(rank or full.rank, full.epochs * length, steps, recipe.pace)
         self.basis = multiscale_basis(rows, recipe.smoothness)
         self.targets = targets_for(Loss.named("ll"), problem.codes, problem.weights, outputs)
         self.seeds = rng.spawn(len(problem.folds.training))

@@ -14,10 +14,13 @@ _NEWTON_STEPS = 7
 _GREEDY_PICKS = 8
 _SMALLEST_SHARE = 0.02
 _EXTREME = 40.0
-_LARGEST_GAIN = 4.0  # a model that was shrunk to nearly nothing is not blown up again
+_LARGEST_GAIN = 50.0  # a model that was shrunk to nearly nothing is not blown up again
 # The best of many candidates lowers the summed loss by about this much on pure noise. The blend is
 # shrunk towards the prior by this share of what it gained.
-_GAIN_BY_CHANCE = 2.0
+_GAIN_BY_CHANCE = 3.0
+_LEAST_TRUST = 0.2  # so that a handful of separable rows is still learned
+# The gains suit one fold model. An average of several is less noisy, and can be more confident.
+_AVERAGING_GAIN = 1.08
 
 
 class Blend(NamedTuple):
@@ -62,7 +65,7 @@ def blend(values: np.ndarray, codes: np.ndarray, weights: np.ndarray, priors: np
 
     average, prior = np.tensordot(shares, values, 1), priors[:, None] + np.zeros_like(targets)
     without, best = log_losses(np.stack([prior, average]), smoothed) @ weights
-    trust = max(1 - _GAIN_BY_CHANCE / max(without - best, 1e-9), 0)
+    trust = _AVERAGING_GAIN * max(1 - _GAIN_BY_CHANCE / max(without - best, 1e-9), _LEAST_TRUST)
     average = prior + trust * (average - prior)
     predicted = average[0] > 0 if outputs == 1 else average.argmax(axis=0)
     error = float(np.average(predicted != codes, weights=weights))

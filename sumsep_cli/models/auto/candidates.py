@@ -50,7 +50,7 @@ def blended_expansion(
     """The blend as one sum of products, and the columns with those that it does not use marked."""
     parts, intercepts = [], blend.intercepts.copy()
     mass, used = np.zeros(spaces.n_states), np.zeros(len(spaces), bool)
-    for place in np.flatnonzero(blend.shares * blend.gains):
+    for place in np.flatnonzero(blend.shares * blend.gains).tolist():
         candidate, selection = candidates[place], candidates[place].selection
         folds = [fold for fold in candidate.folds if fold in averaged]
         weight = blend.shares[place] * blend.gains[place] / len(folds)

@@ -60,7 +60,7 @@ _ADAM_RECIPES = (
     AdamRecipe(
         "gentle rules",
         Smoothness(size=1.0, bend=0.6, power=0.6, ceiling=1.2),
-        Pace(rate=0.25, decay=0.04, ridge=0.7, relevance_rate=0.8, gain_rate=0),
+        Pace(rate=0.25, decay=0.04, ridge=0.6, relevance_rate=0.6, gain_rate=0.3),
     ),
     AdamRecipe(
         "sharp rules",
@@ -145,6 +145,14 @@ def adam_schedule(n_rows: int, entries_per_row: float, outputs: int) -> Schedule
     return Schedule(rank, epochs, usual_steps(n_rows))
 
 
-def survivors(n_rows: int, recipes: int) -> int:
-    """How many Adam recipes go on after fold 0. Few rows cannot rank them, and cost little."""
-    return recipes if n_rows < 1500 else 4 if n_rows < 15_000 else 2
+class Race(NamedTuple):
+    length: float  # of the fits on fold 0, as a share of the full schedule
+    survivors: int  # the recipes that go on to all folds
+
+
+def race_for(n_rows: int, entries_per_row: float, outputs: int, recipes: int) -> Race:
+    """Few rows cannot rank the recipes, and cost little. Costly fits race for less long."""
+    rank, epochs, *_ = adam_schedule(n_rows, entries_per_row, outputs)
+    if n_rows * epochs * rank * (entries_per_row + outputs) > 8e8:
+        return Race(1 / 3, 2)
+    return Race(1, recipes if n_rows < 1500 else 4 if n_rows < 15_000 else 3)

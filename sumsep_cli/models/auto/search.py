@@ -29,23 +29,16 @@ class Search:
     def run(self, table: Selection) -> tuple[list[Candidate], Blend]:
         n_rows, outputs = len(self.problem.codes), len(self.problem.priors)
         selections, stopgap = self._screen(table)
-        racers = []
+        racers: list[AdamFolds] = []
+        finalists: list[AdamFolds] = []
         if recipes.needs_adam(n_rows, len(table.spaces), outputs):
-            racers = [
-                AdamFolds(self.problem, selections[recipe.columns], recipe, self.rank, seed)
-                for recipe, seed in self._seeded(recipes.adam_recipes(len(selections) > 1))
-            ]
-            self._do([partial(r.fit, 0, r is racers[0] and not stopgap) for r in racers])
-            racers = [racer for racer in racers if racer.models]
-
-        remaining = [
-            partial(racer.fit, fold)
-            for racer in self._leaders(racers, recipes.survivors(n_rows, len(racers)))
-            for fold in range(1, FOLDS)
-        ]
+            racers, finalists = self._race(selections, essential=not stopgap)
         paths = self._newton_jobs(selections[min(selections)], racers, bool(racers or stopgap))
-        found = self._do([*paths, *remaining])[: len(paths)]
-        candidates = [racer.candidate() for racer in racers] + [c for path in found for c in path]
+        folds = [partial(f.fit, k) for f in finalists for k in range(FOLDS) if k not in f.models]
+        found = self._do([*paths, *folds])[: len(paths)]
+
+        fitted = [fits for fits in dict.fromkeys(racers + finalists) if 0 in fits.models]
+        candidates = [fits.candidate() for fits in fitted] + [c for path in found for c in path]
         complete = [candidate for candidate in candidates if len(candidate.folds) == FOLDS]
         # Only a time limit leaves none complete.
         candidates = complete or candidates + stopgap
@@ -64,6 +57,24 @@ class Search:
             scores[fold, paired_features(table, self.problem.codes, training, self.rng)] = np.inf
         counts = recipes.MANY_COLUMNS, recipes.FEW_COLUMNS
         return {count: table.best(scores, count) for count in counts}, [ranker.candidate()]
+
+    def _race(
+        self, selections: dict[int, Selection], essential: bool
+    ) -> tuple[list[AdamFolds], list[AdamFolds]]:
+        """Fit every Adam recipe on fold 0. Return those fits, and the ones to complete."""
+        entrants = recipes.adam_recipes(screened=len(selections) > 1)
+        rows, outputs = selections[max(selections)].located, len(self.problem.priors)
+        race = recipes.race_for(rows.n_rows, rows.entries_per_row, outputs, len(entrants))
+
+        def prepared(recipe: recipes.AdamRecipe, length: float) -> AdamFolds:
+            selection = selections[recipe.columns]
+            return AdamFolds(self.problem, selection, recipe, self.rank, self.rng, length)
+
+        racers = [prepared(recipe, race.length) for recipe in entrants]
+        self._do([partial(racer.fit, 0, essential and racer is racers[0]) for racer in racers])
+        racers = [racer for racer in racers if racer.models]
+        leaders = self._leaders(racers, race.survivors)
+        return racers, leaders if race.length == 1 else [prepared(r.recipe, 1) for r in leaders]
 
     def _leaders(self, racers: list[AdamFolds], count: int) -> list[AdamFolds]:
         """Those with the largest shares in a blend on fold 0, and then with the least loss."""
@@ -84,7 +95,7 @@ class Search:
         if racers and effort.races:
             leader = problem.first_fold_losses(np.array([r.held_out for r in racers])).min()
         path = partial(newton_candidates, problem, selection, effort, leader, optional)
-        return [partial(path, *job) for job in self._seeded(effort.batches)]
+        return [partial(path, batch, *self.rng.spawn(1)) for batch in effort.batches]
 
     def _blend(self, candidates: Sequence[Candidate]) -> Blend:
         """On the rows that every candidate has held out."""
@@ -93,9 +104,6 @@ class Search:
         rows = np.flatnonzero(np.isin(problem.folds.held_out, list(common)))
         values = np.array([candidate.held_out for candidate in candidates]).take(rows, axis=2)
         return blend(values, problem.codes[rows], problem.weights[rows], problem.priors)
-
-    def _seeded(self, items: Sequence[Any]) -> list[tuple[Any, np.random.Generator]]:
-        return list(zip(items, self.rng.spawn(len(items)), strict=True))
 
     def _do(self, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
         return in_threads(lambda job: job(), jobs, self.n_jobs)

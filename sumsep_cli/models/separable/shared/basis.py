@@ -50,7 +50,9 @@ def multiscale_basis(rows: LocatedRows, smoothness: Smoothness) -> Basis:
         spaces.first.astype(np.uint64),
         order.astype(np.uint32),
         parents.astype(np.uint32),
-        *(part.astype(np.float32) for part in (shares, scale, centre)),
+        shares.astype(np.float32),
+        scale.astype(np.float32),
+        centre.astype(np.float32),
         float(smoothness.ceiling),
     )
 

@@ -32,8 +32,8 @@ def locate_rows(spaces: Spaces, matrix: Any, weights: np.ndarray) -> LocatedRows
     skips = [_skip(matrix, i, spaces.columns[k], spaces.knots[i]) for k, i in enumerate(places)]
     starts = np.zeros(n_rows + 1, np.uint64)
     starts[1:] = skips.count(None)
-    for skip in filter(None, skips):
-        starts[skip.rows + 1] += 1
+    for present in (skip.rows for skip in skips if skip):
+        starts[present + 1] += 1
     starts = starts.cumsum()
     entries = Entries(starts, np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32))
 
