@@ -3,17 +3,15 @@
 import hashlib
 import os
 import time
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
 
-import pooch
 import requests
 from urllib3.exceptions import HTTPError as TransferError
 
 from sumsep_cli.datasets.catalogue.entries import SourceFile
 from sumsep_cli.errors import UnavailableError
-from sumsep_cli.files import cache_folder, shipped_folder
+from sumsep_cli.files import cache_folder, shipped_folder, write_atomically
 
 ROUNDS = 3
 PAUSE_SECONDS = 1.0
@@ -47,10 +45,10 @@ def fetch(source: SourceFile) -> bytes:
         raise _unavailable(source, {str(copy): "wrong SHA-256" if copy.is_file() else "not there"})
 
     urls = [f"{place.rstrip('/')}/{source.path}"] if place else list(source.urls)
-    if _is_writable((cache / source.path).parent):
-        return _download(source, urls, cache)
-    with TemporaryDirectory() as scratch:
-        return _download(source, urls, Path(scratch))
+    content = _download(source, urls)
+    with suppress(OSError):  # without a writable cache, the next call downloads it again
+        write_atomically(cache / source.path, content)
+    return content
 
 
 def _verified(path: Path, source: SourceFile) -> bytes | None:
@@ -58,21 +56,15 @@ def _verified(path: Path, source: SourceFile) -> bytes | None:
         content = path.read_bytes()
     except OSError:
         return None
-    return content if hashlib.sha256(content).hexdigest() == source.sha256 else None
+    return content if _is_intact(content, source) else None
 
 
-def _is_writable(folder: Path) -> bool:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryFile(dir=folder):
-            return True
-    except OSError:
-        return False
+def _is_intact(content: bytes, source: SourceFile) -> bool:
+    return hashlib.sha256(content).hexdigest() == source.sha256
 
 
-def _download(source: SourceFile, urls: list[str], folder: Path) -> bytes:
-    """Try the addresses in turn, a few times over. Pooch keeps only a file with the right hash."""
-    target = folder / source.path
+def _download(source: SourceFile, urls: list[str]) -> bytes:
+    """Try the addresses in turn, a few times over."""
     deadline = time.monotonic() + FILE_SECONDS
     failures: dict[str, str] = {}
     for attempt, url in enumerate(urls * ROUNDS):
@@ -80,33 +72,29 @@ def _download(source: SourceFile, urls: list[str], folder: Path) -> bytes:
             break
         if attempt and url == urls[0]:
             time.sleep(PAUSE_SECONDS)
-        limit = min(deadline, time.monotonic() + ATTEMPT_SECONDS)
         try:
-            pooch.retrieve(
-                url,
-                f"sha256:{source.sha256}",
-                fname=target.name,
-                path=target.parent,
-                downloader=partial(_stream, deadline=limit),
-            )
-        except (requests.RequestException, TransferError, ValueError) as error:
+            content = _read_url(url, min(deadline, time.monotonic() + ATTEMPT_SECONDS))
+        except (requests.RequestException, TransferError) as error:
             failures[url] = _reason(error)
-        else:
-            return target.read_bytes()
+            continue
+        if _is_intact(content, source):
+            return content
+        failures[url] = "wrong SHA-256"
     raise _unavailable(source, failures)
 
 
-def _stream(url: str, output: str, _pooch: object, deadline: float) -> None:
-    """Download by a deadline. Pooch's own downloader has none, and a slow server stalls it."""
+def _read_url(url: str, deadline: float) -> bytes:
+    """The socket's timeout covers only silence, so a server that trickles needs the deadline."""
+    content = bytearray()
     with requests.get(url, stream=True, timeout=SILENCE_SECONDS) as response:
         response.raise_for_status()
-        with Path(output).open("wb") as stream:
-            while chunk := response.raw.read1(1 << 16, decode_content=True):
-                stream.write(chunk)
-                if time.monotonic() > deadline:
-                    raise requests.Timeout
-                if stream.tell() > MAX_BYTES:
-                    return  # too large to be the file, so its hash check will fail
+        while chunk := response.raw.read1(2**16, decode_content=True):
+            content += chunk
+            if len(content) > MAX_BYTES:
+                break  # too large to be the file, so its hash check will fail
+            if time.monotonic() > deadline:
+                raise requests.Timeout
+    return bytes(content)
 
 
 def _reason(error: Exception) -> str:
@@ -116,7 +104,7 @@ def _reason(error: Exception) -> str:
         return "timed out"
     if isinstance(error, requests.RequestException):
         return "no connection"
-    return "cut short or stalled" if isinstance(error, TransferError) else "wrong SHA-256"
+    return "cut short or stalled"
 
 
 def _unavailable(source: SourceFile, failures: dict[str, str]) -> UnavailableError:
