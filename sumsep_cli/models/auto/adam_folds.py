@@ -24,7 +24,7 @@ class AdamFolds:
     ) -> None:
         self.problem, self.selection, self.recipe = problem, selection, recipe
         rows, outputs = selection.located, len(problem.priors)
-        full = adam_schedule(rows.n_rows, rows.entries_per_row, outputs)
+        full = adam_schedule(rows, outputs)
         steps = int(full.steps * np.sqrt(length))
         self.schedule = Schedule(rank or full.rank, full.epochs * length, steps, recipe.pace)
         self.basis = multiscale_basis(rows, recipe.smoothness)

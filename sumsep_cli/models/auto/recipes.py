@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sumsep_cli.models.separable.shared.basis import Smoothness
-from sumsep_cli.models.separable.shared.solver import Pace, Schedule, usual_steps
+from sumsep_cli.models.separable.shared.rows import LocatedRows
+from sumsep_cli.models.separable.shared.solver import FEWEST_STEPS, Pace, Schedule, usual_steps
 
 # Regularisation strengths, strongest first, as λ times the rows over alpha.
 RIDGES = (6.0, 1.0, 0.16, 0.03, 0.005, 0.001, 0.0002)
@@ -117,7 +118,8 @@ class NewtonEffort(NamedTuple):
 
 def level_for(n_rows: int, n_features: int) -> int:
     """About one cell for 128 rows."""
-    return int(np.clip(round(np.log2(n_rows / 128)), 4 if n_features <= 2 else 3, 7))
+    least = 4 if n_features <= 2 else 3 if n_features < 200 else 2
+    return int(np.clip(round(np.log2(n_rows / 128)), least, 7))
 
 
 def needs_adam(n_rows: int, n_features: int, outputs: int) -> bool:
@@ -127,22 +129,25 @@ def needs_adam(n_rows: int, n_features: int, outputs: int) -> bool:
 
 def newton_effort(n_rows: int, n_features: int, outputs: int) -> NewtonEffort | None:
     """None where it would take too long: its time grows with rows × features × classes."""
-    values = (n_rows + 200) * n_features
-    if values > 400_000 or values * outputs > 1_000_000 or outputs > 8:
+    work = (n_rows + 200) * n_features * outputs
+    if work > 300_000 or outputs > 8:
         return None
-    races = values * outputs > 100_000
+    races = work > 100_000
     if n_rows < 1000:
         return NewtonEffort(6, (_FOR_ALL,), 1e-2, races)
     return NewtonEffort(8, (_FOR_ALL, _FOR_MANY_ROWS), 3e-3, races)
 
 
-def adam_schedule(n_rows: int, entries_per_row: float, outputs: int) -> Schedule:
+def adam_schedule(rows: LocatedRows, outputs: int) -> Schedule:
     """More rows take more steps and fewer epochs, and more rows or classes take more terms."""
+    n_rows, entries = rows.n_rows, rows.n_rows * rows.entries_per_row
     rank = 32 if n_rows < 4000 else 48
     if outputs > 8:
         rank = 64 if n_rows < 4000 else 128
-    epochs = float(np.clip(30 * np.sqrt(300_000 / (n_rows * entries_per_row)), 3, 30))
-    return Schedule(rank, epochs, usual_steps(n_rows))
+    epochs = float(np.clip(30 * np.sqrt(300_000 / entries), 3, 30))
+    # Every step updates every state, which with many categories would outweigh the rows.
+    affordable = max(int(epochs * entries / (8 * rows.spaces.n_states)), FEWEST_STEPS)
+    return Schedule(rank, epochs, min(usual_steps(n_rows), affordable))
 
 
 class Race(NamedTuple):
@@ -150,9 +155,9 @@ class Race(NamedTuple):
     survivors: int  # the recipes that go on to all folds
 
 
-def race_for(n_rows: int, entries_per_row: float, outputs: int, recipes: int) -> Race:
+def race_for(rows: LocatedRows, outputs: int, recipes: int) -> Race:
     """Few rows cannot rank the recipes, and cost little. Costly fits race for less long."""
-    rank, epochs, *_ = adam_schedule(n_rows, entries_per_row, outputs)
-    if n_rows * epochs * rank * (entries_per_row + outputs) > 8e8:
+    n_rows, (rank, epochs, *_) = rows.n_rows, adam_schedule(rows, outputs)
+    if n_rows * epochs * rank * (rows.entries_per_row + outputs) > 8e8:
         return Race(1 / 3, 2)
     return Race(1, recipes if n_rows < 1500 else 4 if n_rows < 15_000 else 3)

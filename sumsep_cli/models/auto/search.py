@@ -64,7 +64,7 @@ class Search:
         """Fit every Adam recipe on fold 0. Return those fits, and the ones to complete."""
         entrants = recipes.adam_recipes(screened=len(selections) > 1)
         rows, outputs = selections[max(selections)].located, len(self.problem.priors)
-        race = recipes.race_for(rows.n_rows, rows.entries_per_row, outputs, len(entrants))
+        race = recipes.race_for(rows, outputs, len(entrants))
 
         def prepared(recipe: recipes.AdamRecipe, length: float) -> AdamFolds:
             selection = selections[recipe.columns]

@@ -13,6 +13,7 @@ from sumsep_cli.models.kernels.multiscale import MOMENTUM_MEMORY, SQUARE_MEMORY,
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.threads import Deadline
 
+FEWEST_STEPS = 200
 _WARM_UP_STEPS = 20
 _SMALLEST_BATCH = 16
 _WORK_PER_CALL = 2e7  # in vector operations; between calls, the deadline and Ctrl-C can act
@@ -54,7 +55,7 @@ class Terms(NamedTuple):
 
 def usual_steps(n_rows: int) -> int:
     """More rows get more steps, but mostly larger batches."""
-    return int(max(400 * (n_rows / 5000) ** 0.25, 200))
+    return int(max(400 * (n_rows / 5000) ** 0.25, FEWEST_STEPS))
 
 
 def targets_for(loss: Loss, codes: np.ndarray, weights: np.ndarray, outputs: int) -> Targets:
