@@ -15,7 +15,7 @@ from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.models.threads import Deadline
 
 
-class Problem(NamedTuple):
+class Tuning(NamedTuple):
     codes: np.ndarray
     weights: np.ndarray  # with a mean of 1
     priors: np.ndarray  # [output] the values of a model that knows only the classes' shares

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.utils import Tags
 
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.auto.candidates import Problem, blended_expansion
+from sumsep_cli.models.auto.candidates import Tuning, blended_expansion
 from sumsep_cli.models.auto.folds import forward_folds, stratified_folds
 from sumsep_cli.models.auto.recipes import level_for
 from sumsep_cli.models.auto.screening import Selection
@@ -138,7 +138,7 @@ class SumSepClassifierCV(SeparableClassifier):
             self.cv_error_ = 1 - np.bincount(codes, weights).max() / weights.sum()
             return self
         search = Search(
-            Problem(codes, weights, priors, folds, deadline), self.rank, rng, self.n_jobs
+            Tuning(codes, weights, priors, folds, deadline), self.rank, rng, self.n_jobs
         )
         candidates, blend = search.run(Selection.everything(spaces, matrix, weights))
         self.columns_, self.expansion_ = blended_expansion(

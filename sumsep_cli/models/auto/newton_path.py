@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sumsep_cli.models.auto.blending import class_targets, log_losses
-from sumsep_cli.models.auto.candidates import Candidate, Problem
+from sumsep_cli.models.auto.candidates import Candidate, Tuning
 from sumsep_cli.models.auto.folds import FOLDS
 from sumsep_cli.models.auto.recipes import RIDGES, NewtonEffort, NewtonRecipe
 from sumsep_cli.models.auto.screening import Selection
@@ -50,7 +50,7 @@ class _TimedSolver(NewtonSolver):
 
 
 def newton_candidates(
-    problem: Problem,
+    tuning: Tuning,
     selection: Selection,
     effort: NewtonEffort,
     leader: float,
@@ -64,11 +64,11 @@ def newton_candidates(
     `optional`, its first step ignores the deadline.
     """
     candidates: list[Candidate] = []
-    scored = problem.weights * (problem.folds.held_out >= 0)
-    targets = class_targets(problem.codes, len(problem.priors))
+    scored = tuning.weights * (tuning.folds.held_out >= 0)
+    targets = class_targets(tuning.codes, len(tuning.priors))
     least, previous = np.full(len(recipes), np.inf), np.inf
     try:
-        for step in _path(problem, selection, effort, optional, recipes, rng):
+        for step in _path(tuning, selection, effort, optional, recipes, rng):
             candidates += step
             held_out = np.array([candidate.held_out for candidate in step])
             losses = log_losses(held_out, targets) @ scored
@@ -77,7 +77,7 @@ def newton_candidates(
                 break
             if leader < np.inf:
                 # Hopeless, if gaining as much again as at this step would not be enough.
-                loss = problem.first_fold_losses(held_out).min()
+                loss = tuning.first_fold_losses(held_out).min()
                 if loss - (previous - loss) > _WITHIN_REACH * leader:
                     break
                 previous = loss
@@ -87,7 +87,7 @@ def newton_candidates(
 
 
 def _path(
-    problem: Problem,
+    tuning: Tuning,
     selection: Selection,
     effort: NewtonEffort,
     optional: bool,
@@ -95,13 +95,13 @@ def _path(
     rng: np.random.Generator,
 ) -> Iterator[list[Candidate]]:
     """Each recipe's candidate, at one ridge after another."""
-    sample, folds, rank = selection.sample, problem.folds, effort.rank
-    fold_of_lane, rows = np.arange(LANES) % FOLDS, np.arange(len(problem.codes))
-    shares = problem.weights[:, None] * folds.training.T[:, fold_of_lane]
+    sample, folds, rank = selection.sample, tuning.folds, effort.rank
+    fold_of_lane, rows = np.arange(LANES) % FOLDS, np.arange(len(tuning.codes))
+    shares = tuning.weights[:, None] * folds.training.T[:, fold_of_lane]
     shares = (shares / shares.sum(axis=0)).astype(np.float32)
-    task = Task(sample, problem.codes, shares, problem.priors, rank, Loss.named("ll"))
-    solver = _TimedSolver(task, problem.deadline if optional else Deadline())
-    shape = (len(problem.priors), rank, LANES)
+    task = Task(sample, tuning.codes, shares, tuning.priors, rank, Loss.named("ll"))
+    solver = _TimedSolver(task, tuning.deadline if optional else Deadline())
+    shape = (len(tuning.priors), rank, LANES)
 
     by_lane = NewtonRecipe(*np.repeat(recipes, FOLDS, axis=0).T)
     own_lanes = FOLDS * np.arange(len(recipes))[:, None] + folds.held_out.clip(0)
@@ -120,11 +120,11 @@ def _path(
                 selection,
                 held_out[k].clip(-1e4, 1e4),
                 tuple(range(FOLDS)),
-                partial(_terms, descent.coefficients[..., k * FOLDS :], problem.priors),
+                partial(_terms, descent.coefficients[..., k * FOLDS :], tuning.priors),
             )
             for k, recipe in enumerate(recipes)
         ]
-        solver.deadline = problem.deadline
+        solver.deadline = tuning.deadline
         start = descent.coefficients * tilts(sample, shape, _PERTURBATION * allowed, rng)
         relevance = _relevance(sample, descent.coefficients, np.asarray(by_lane.relevance))
         rough = uniform / relevance[sample.spaces.feature, None]

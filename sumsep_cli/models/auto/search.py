@@ -9,7 +9,7 @@ import numpy as np
 from sumsep_cli.models.auto import recipes
 from sumsep_cli.models.auto.adam_folds import AdamFolds
 from sumsep_cli.models.auto.blending import Blend, blend
-from sumsep_cli.models.auto.candidates import Candidate, Problem
+from sumsep_cli.models.auto.candidates import Candidate, Tuning
 from sumsep_cli.models.auto.folds import FOLDS
 from sumsep_cli.models.auto.newton_path import newton_candidates
 from sumsep_cli.models.auto.screening import Selection, feature_scores, paired_features
@@ -22,12 +22,12 @@ class Search:
     """Every job has a seed of its own, so the result does not depend on the threads."""
 
     def __init__(
-        self, problem: Problem, rank: int | None, rng: np.random.Generator, n_jobs: int | None
+        self, tuning: Tuning, rank: int | None, rng: np.random.Generator, n_jobs: int | None
     ) -> None:
-        self.problem, self.rank, self.rng, self.n_jobs = problem, rank, rng, n_jobs
+        self.tuning, self.rank, self.rng, self.n_jobs = tuning, rank, rng, n_jobs
 
     def run(self, table: Selection) -> tuple[list[Candidate], Blend]:
-        n_rows, outputs = len(self.problem.codes), len(self.problem.priors)
+        n_rows, outputs = len(self.tuning.codes), len(self.tuning.priors)
         selections, stopgap = self._screen(table)
         racers: list[AdamFolds] = []
         finalists: list[AdamFolds] = []
@@ -48,13 +48,13 @@ class Search:
         """The columns by how many a fold keeps, most first, and the model that ranked them."""
         if len(table.spaces) < recipes.SCREENED_FROM:
             return {recipes.MANY_COLUMNS: table}, []
-        ranker = AdamFolds(self.problem, table, recipes.SCREENING, _SCREENING_RANK, self.rng)
+        ranker = AdamFolds(self.tuning, table, recipes.SCREENING, _SCREENING_RANK, self.rng)
         self._do([partial(ranker.fit, fold, essential=not fold) for fold in range(FOLDS)])
         scores = np.zeros(table.allowed.shape)
         for fold, terms in ranker.models.items():
             scores[fold] = feature_scores(table.located, terms)
-            training = self.problem.folds.training[fold]
-            scores[fold, paired_features(table, self.problem.codes, training, self.rng)] = np.inf
+            training = self.tuning.folds.training[fold]
+            scores[fold, paired_features(table, self.tuning.codes, training, self.rng)] = np.inf
         counts = recipes.MANY_COLUMNS, recipes.FEW_COLUMNS
         return {count: table.best(scores, count) for count in counts}, [ranker.candidate()]
 
@@ -63,12 +63,12 @@ class Search:
     ) -> tuple[list[AdamFolds], list[AdamFolds]]:
         """Fit every Adam recipe on fold 0. Return those fits, and the ones to complete."""
         entrants = recipes.adam_recipes(screened=len(selections) > 1)
-        rows, outputs = selections[max(selections)].located, len(self.problem.priors)
+        rows, outputs = selections[max(selections)].located, len(self.tuning.priors)
         race = recipes.race_for(rows, outputs, len(entrants))
 
         def prepared(recipe: recipes.AdamRecipe, length: float) -> AdamFolds:
             selection = selections[recipe.columns]
-            return AdamFolds(self.problem, selection, recipe, self.rank, self.rng, length)
+            return AdamFolds(self.tuning, selection, recipe, self.rank, self.rng, length)
 
         racers = [prepared(recipe, race.length) for recipe in entrants]
         self._do([partial(racer.fit, 0, essential and racer is racers[0]) for racer in racers])
@@ -86,24 +86,24 @@ class Search:
     def _newton_jobs(
         self, selection: Selection, racers: list[AdamFolds], optional: bool
     ) -> list[Callable[[], list[Candidate]]]:
-        problem = self.problem
-        n_rows, outputs = len(problem.codes), len(problem.priors)
+        tuning = self.tuning
+        n_rows, outputs = len(tuning.codes), len(tuning.priors)
         effort = recipes.newton_effort(n_rows, len(selection.spaces), outputs)
         if effort is None:
             return []
         effort, leader = effort._replace(rank=self.rank or effort.rank), np.inf
         if racers and effort.races:
-            leader = problem.first_fold_losses(np.array([r.held_out for r in racers])).min()
-        path = partial(newton_candidates, problem, selection, effort, leader, optional)
+            leader = tuning.first_fold_losses(np.array([r.held_out for r in racers])).min()
+        path = partial(newton_candidates, tuning, selection, effort, leader, optional)
         return [partial(path, batch, *self.rng.spawn(1)) for batch in effort.batches]
 
     def _blend(self, candidates: Sequence[Candidate]) -> Blend:
         """On the rows that every candidate has held out."""
-        problem = self.problem
+        tuning = self.tuning
         common = set.intersection(*(set(candidate.folds) for candidate in candidates))
-        rows = np.flatnonzero(np.isin(problem.folds.held_out, list(common)))
+        rows = np.flatnonzero(np.isin(tuning.folds.held_out, list(common)))
         values = np.array([candidate.held_out for candidate in candidates]).take(rows, axis=2)
-        return blend(values, problem.codes[rows], problem.weights[rows], problem.priors)
+        return blend(values, tuning.codes[rows], tuning.weights[rows], tuning.priors)
 
     def _do(self, jobs: Sequence[Callable[[], Any]]) -> list[Any]:
         return in_threads(lambda job: job(), jobs, self.n_jobs)
