@@ -133,8 +133,8 @@ def test_labels_and_kept_columns_are_read_beside_the_features():
     [rows] = blocks(content, keep=["id"], labelled=True)
     assert rows.kept.id.tolist() == ["00007", "08", "9"] and rows.y.tolist() == [1, -1, 0]
     assert blocks("1,x,2,well\n" * 3, labelled=True)[0].y.tolist() == [1, 1, 1]
-    with pytest.raises(InputError, match=r"line 4, column 'outcome': 'dead' is none of"):
-        blocks(content.replace("ill", "dead"), labelled=True)
+    [rows] = blocks(content.replace("ill", "dead"), labelled=True)
+    assert rows.y.tolist() == [1, -1, 2] and rows.new_classes == ("dead",)
 
 
 def test_a_model_fitted_on_an_array_takes_columns_by_position():

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.columns.categories import UNSEEN, category_text, match_categories, tidy
+from sumsep_cli.columns.categories import UNSEEN, category_text, folded, match_categories, tidy
 from sumsep_cli.columns.messages import listed, unseen_categories
 from sumsep_cli.datasets.reading.cells import Cells, FileTable, no_rows
 from sumsep_cli.datasets.reading.formats import read_table
-from sumsep_cli.datasets.reading.labels import label_values
+from sumsep_cli.datasets.reading.labels import MAX_CLASSES, label_values
 from sumsep_cli.datasets.reading.numerals import DecimalVote
 from sumsep_cli.datasets.reading.opening import file_name, opened
 from sumsep_cli.datasets.reading.options import ReadOptions
@@ -43,6 +43,7 @@ class Wanted(NamedTuple):
     keep: Sequence[str] = ()  # columns to return as their text
     classes: Sequence[Any] | None = None  # if given, the labels are read too
     target: str | None = None  # their column, by default that of training
+    written: bool = False  # whether to return the features as their text too
 
 
 class NewRows(NamedTuple):
@@ -51,6 +52,8 @@ class NewRows(NamedTuple):
     X: pd.DataFrame  # the features that are used
     kept: pd.DataFrame
     y: np.ndarray | None  # each row's place among the classes; -1 where it has no label
+    new_classes: tuple[str, ...]  # labels so far that the model lacks; they follow its own
+    written: pd.DataFrame | None  # X as the file spells it; None also for a sparse file
 
 
 def read_rows(
@@ -66,6 +69,7 @@ def read_rows(
         reader = _settled_reader(table, options, wanted.training, used, found)
         numeric = {found[f.name] for f in used if f.categories is None}
         unseen: Counter[str] = Counter()
+        new_classes: list[str] = []
         n_rows, n_empty, first_empty = 0, 0, 0
         for cells in table.blocks():
             if (total := totals_row(cells)) and total[1] in numeric:  # so it cannot be data
@@ -80,8 +84,11 @@ def read_rows(
             if used and len(empty := cells.places[X.isna().all(axis=1)]):
                 n_empty, first_empty = n_empty + len(empty), first_empty or empty[0]
             n_rows += len(X)
-            y = _labels(reader, cells, target, wanted.classes or ()) if target else None
-            yield NewRows(X, text_frame(cells, keep), y)
+            y = _labels(reader, cells, target, wanted, new_classes) if target else None
+            written = None
+            if wanted.written and not table.sparse:
+                written = text_frame(cells, [*found.values()]).set_axis([*found], axis=1)
+            yield NewRows(X, text_frame(cells, keep), y, tuple(new_classes), written)
         if not n_rows:
             raise no_rows()
     if n_empty:
@@ -99,8 +106,7 @@ def _find_columns(table: FileTable, wanted: Wanted) -> tuple[dict[str, str], str
     used = [feature.name for feature in wanted.features if feature.used]
     present, target = set(table.names), None
     if wanted.classes is not None and (table.has_names or wanted.target):
-        named = table.match(training.target) or table.target or training.target
-        target = table.find(wanted.target or named)
+        target = table.find(wanted.target) if wanted.target else _usual_target(table, wanted)
     if table.sparse:
         shift = int(wanted.unnamed and "x0" not in present)  # as scikit-learn loads such a file
         found = {n: f"x{int(n[1:]) + shift}" for n in used if n[:1] == "x" and n[1:].isdecimal()}
@@ -135,6 +141,20 @@ def _find_columns(table: FileTable, wanted: Wanted) -> tuple[dict[str, str], str
             f"the model needs the column {absent[0]!r}, which is missing. Add it.{hint}"
         )
     return found, target
+
+
+def _usual_target(table: FileTable, wanted: Wanted) -> str:
+    """That of training. A model from Python knows none, so it is the one column too many."""
+    features = {table.match(feature.name) for feature in wanted.features}
+    spare = [name for name in table.names if name not in features and name not in table.unnamed]
+    name, knows_target = wanted.training.target, bool(wanted.training.columns)
+    if (column := table.match(name)) in spare or table.target:
+        return str(column if column in spare else table.target)
+    if not knows_target and len(spare) == 1:
+        table.notes.append(f"the classes are taken from column {spare[0]!r}.")
+        return spare[0]
+    cause = f"it has no column {name!r}" if knows_target else "the model does not know its target"
+    raise InputError(f"{cause}. Name the column of the true classes with --target.")
 
 
 def _wrong_width(table: FileTable, n_columns: int, n_features: int) -> InputError:
@@ -203,10 +223,22 @@ def _matched(values: Distinct, known: Sequence[str], options: ReadOptions) -> np
     return np.where(values.present, match_categories(texts, known, not options.keep_case), UNSEEN)
 
 
-def _labels(reader: ColumnReader, cells: Cells, name: str, classes: Sequence[Any]) -> np.ndarray:
-    known = [category_text(label) for label in classes]
+def _labels(
+    reader: ColumnReader, cells: Cells, name: str, wanted: Wanted, new_classes: list[str]
+) -> np.ndarray:
+    """Labels that are none of the model's classes are added to `new_classes`."""
+    known = [category_text(label) for label in wanted.classes or ()]
     values = label_values(reader, cells, name, known)
     places = _matched(values, known, reader.options)
-    problem = f"is none of the model's classes ({listed(known)}). Correct it, or give --na VALUE."
-    reader.refuse(cells, values, values.present & (places == UNSEEN), problem)
+    key = tidy if reader.options.keep_case else folded
+    for value in np.flatnonzero(values.present & (places == UNSEEN)):
+        label, keys = tidy(unescape_formula(values.text[value].as_py())), [*map(key, new_classes)]
+        if key(label) not in keys:
+            new_classes.append(label)
+        places[value] = len(known) + [*keys, key(label)].index(key(label))
+        if len(new_classes) > MAX_CLASSES:
+            raise InputError(
+                f"column {name!r} has over {MAX_CLASSES} values that are none of the model's "
+                f"classes ({listed(known)}). Name the column of the classes with --target."
+            )
     return places[values.rows]

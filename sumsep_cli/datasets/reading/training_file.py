@@ -22,6 +22,7 @@ class TrainingFile:
     not_na: tuple[str, ...] = ()
     decimal: Literal[".", ","] | None = None
     day_first: dict[str, bool] = field(default_factory=dict)  # by column of dates
+    positive: str | None = None  # the class of interest
 
     @classmethod
     def of(cls, dataset: Dataset) -> "TrainingFile":
