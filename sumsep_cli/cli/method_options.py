@@ -80,7 +80,11 @@ def _numbers(name: str, kind: click.ParamType, text: str) -> Any:
 
 setting_options = stacked(
     _words("--loss", "ll|hh", "Default: ll. In this and the next three, a comma list runs each."),
-    _words("--reg", "local|global|product", "Regulariser. Default: local; with gmp, global."),
+    _words(
+        "--reg",
+        "local|global|product|ridge",
+        "Regulariser. Default: local; with gmp, global. ridge goes with --solver adam.",
+    ),
     _words("--procedure", "amp|gmp|amp+gmp", "Alternating or global minimisation. Default: amp."),
     _words(
         "--solver",
@@ -137,5 +141,19 @@ method_options = stacked(
         default="error",
         show_default=True,
         help="What that selection minimises.",
+    ),
+    click.option(
+        "--vary",
+        multiple=True,
+        callback=_assignments,
+        metavar="NAME=V1,V2",
+        help="Repeatable: compare these values as methods of their own, where a grid selects one.",
+    ),
+    click.option(
+        "--train-size",
+        "train_sizes",
+        type=CommaList(click.INT),
+        metavar="N1,N2",
+        help="The same for the number of training rows: a learning curve.",
     ),
 )

@@ -8,6 +8,8 @@ from pathlib import Path
 import click
 
 from sumsep_cli.cli.console import note, out_option, progress_bar, worker_options
+from sumsep_cli.cli.pictures import plot_option, save_picture
+from sumsep_cli.cli.reading import model_notes
 from sumsep_cli.cli.report import format_option, print_tables
 from sumsep_cli.errors import InputError, UnavailableError
 
@@ -25,6 +27,7 @@ from sumsep_cli.errors import InputError, UnavailableError
 @worker_options
 @out_option
 @format_option
+@plot_option
 def command(
     experiments: tuple[str, ...],
     quick: bool,
@@ -35,6 +38,7 @@ def command(
     fresh: bool,
     out: Path,
     fmt: str,
+    plot: Path | None,
 ) -> None:
     """Run experiments and write their tables and figures.
 
@@ -42,7 +46,7 @@ def command(
     With no name, all of both papers:
       table1 table2 table3 figure1
       maji-figure1 maji-figure2 maji-figure3 maji-figure4
-    Also: solvers, modern, or a YAML file of your own.
+    Also: solvers, ablations, modern, or a YAML file of your own.
 
     Runs that are already stored are not made again.
     """
@@ -54,12 +58,15 @@ def command(
     from sumsep_cli.report.layouts import find_layout
     from sumsep_cli.report.publish import Report
     from sumsep_cli.report.render.text import plain
+    from sumsep_cli.report.studies.table_plot import plot_result
     from sumsep_cli.workflows.reproduce import ReproduceOptions, reproduce
 
     chosen = [load_experiment(name) for name in dict.fromkeys(experiments or PAPERS)]
     names = [experiment.name for experiment in chosen]
     if len(set(names)) < len(names):
         raise InputError("Two experiments have the same file name, and so one folder. Rename one.")
+    if plot and len(chosen) > 1:
+        raise InputError("--plot draws one experiment. Name one.")
     for experiment in chosen:
         find_layout(experiment.definition.layout)
     plans = [make_plan(experiment, quick) for experiment in chosen]
@@ -80,8 +87,14 @@ def command(
     report = Report.read(root)
     report.write(names)
     print_tables(report.printed(names), fmt)
+    results = {result.name: result for result in report.results}
+    for experiment in chosen:
+        own = experiment.definition.plot
+        for path in filter(None, (root / experiment.name / own if own else None, plot)):
+            with model_notes():
+                save_picture(plot_result(results[experiment.name]), path)
     note(report.locations(names))
-    gaps = [gap for result in report.results if result.name in names for gap in result.gaps()]
+    gaps = [gap for name in names for gap in results[name].gaps()]
     if gaps:
         listed = plain("; ".join(dict.fromkeys(gaps)))
         raise UnavailableError(f"Not finished: {listed}. The same command retries these.")

@@ -8,8 +8,9 @@ import click
 
 from sumsep_cli.cli.console import any_format_option, note, out_option, progress_bar, worker_options
 from sumsep_cli.cli.method_options import method_options
+from sumsep_cli.cli.pictures import plot_option, save_picture
 from sumsep_cli.cli.protocol_options import protocol_options, splits_option
-from sumsep_cli.cli.reading import reading_options, target_option
+from sumsep_cli.cli.reading import model_notes, reading_options, target_option
 from sumsep_cli.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     help="What the table shows.",
 )
 @any_format_option
+@plot_option
 @worker_options
 @out_option
 @reading_options
@@ -46,7 +48,10 @@ def command(
     baselines: bool,
     inner: "Inner",
     select_by: "Criterion",
+    vary: dict[str, list],
+    train_sizes: list[int] | None,
     metric: str,
+    plot: Path | None,
     fmt: str,
     jobs: int | None,
     scheduler: str | None,
@@ -62,15 +67,18 @@ def command(
     \b
     sumsep run circle --loss ll,hh --reg local,global
     sumsep run liver --model auto --baselines
+    sumsep run circle --vary rank=1,2,4 --plot rank.png
     sumsep run table.csv --target outcome --model mine:MyClassifier
     """
     from sumsep_cli.bench.analysis.frames import runs_frame, series_of
     from sumsep_cli.bench.methods.method import MODELS, panel_methods
+    from sumsep_cli.bench.methods.studies import at_sizes
     from sumsep_cli.bench.methods.tuning import Tuning
     from sumsep_cli.bench.methods.variants import methods_from_flags
+    from sumsep_cli.bench.running.jobs import jobs_for
     from sumsep_cli.bench.running.runner import run_missing
     from sumsep_cli.bench.running.store import Store, imported_methods
-    from sumsep_cli.report.output import render_runs
+    from sumsep_cli.report.output import plot_runs, render_runs
 
     given = {name: values for name, values in flags.items() if values is not None}
     others = {name for name in models if name not in MODELS and ":" not in name}
@@ -85,11 +93,15 @@ def command(
         imported=imported,
         note=note,
         tuning=tuning,
+        vary=vary,
     )
+    methods = at_sizes(methods, train_sizes or ())
     available, complete = _open_all(datasets, target, read_options, protocol)
     if not available:
         sys.exit(1)
     pairs = [(splits, method) for splits in available for method in methods]
+    for pair in pairs:
+        jobs_for(*pair)  # refuses what a set does not allow, before anything is written
     with Store(out) as store:
         with progress_bar("Running") as progress:
             run_missing(pairs, store, jobs, scheduler, fresh, progress, note)
@@ -97,8 +109,12 @@ def command(
         store.register(series_of(splits, method) for splits, method in pairs if not method.imported)
         runs = runs_frame(pairs, store)
 
-    panel = [method.name for method in panel_methods(tuning)] if baselines else []
-    click.echo(render_runs(runs, fmt, metric, panel), nl=False)
+    panel = at_sizes(panel_methods(tuning), train_sizes or ()) if baselines else []
+    points = {method.name: method.point for method in methods if method.point}
+    click.echo(render_runs(runs, fmt, metric, [one.name for one in panel], points), nl=False)
+    if plot:
+        with model_notes():
+            save_picture(plot_runs(runs, metric, points), plot)
     failures = runs.failure[runs.failure != ""]
     if len(failures):
         note(f"{len(failures):,} of {len(runs):,} runs have no result; first: {failures.iloc[0]}")

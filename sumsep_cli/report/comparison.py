@@ -19,21 +19,31 @@ from sumsep_cli.report.render.cells import (
     rank_cell,
     spread_notes,
 )
-from sumsep_cli.report.render.exhibits import Exhibit
+from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import ABSENT, number, significant
 from sumsep_cli.report.significance import across_sets, per_set_tests, rankable_losses
+from sumsep_cli.report.studies.table_plot import INTERVALS, Plotted, plot_tables
 
 
 def comparison(result: Result) -> list[Exhibit]:
     """Each part is compared on its own."""
     if len(result.parts) == 1:
-        return compare(result)
+        return _one_part(result)
     return [
         exhibit
         for part in result.parts
-        for exhibit in compare(renamed(result.part(part), part, part))
+        for exhibit in _one_part(renamed(result.part(part), part, part))
     ]
+
+
+def _one_part(result: Result) -> list[Exhibit]:
+    """Ranks across sets say little about the points of a curve, so a study gets its picture."""
+    if not result.points or not len(result.runs):
+        return compare(result)
+    figure = plot_tables([Plotted.of(result)])
+    picture = Picture(f"{result.name}-curves", f"{result.title}. {INTERVALS}", figure)
+    return [picture, summary_table(result), *per_set_tests(result)]
 
 
 def renamed(result: Result, suffix: str, subtitle: str) -> Result:

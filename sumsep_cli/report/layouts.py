@@ -15,6 +15,7 @@ from sumsep_cli.report.maji.figure3 import directions
 from sumsep_cli.report.maji.figure4 import curves
 from sumsep_cli.report.modern import modern
 from sumsep_cli.report.render.exhibits import Exhibit
+from sumsep_cli.report.studies.descent import descent
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ LAYOUTS = {
     "variants": Layout(variants),
     "factors": Layout(factors),
     "solvers": Layout(solvers),
+    "descent": Layout(descent, judged=False),
     "modern": Layout(modern, judged=False),
     "maji-solvers": Layout(pegasos_and_exact),
     "maji-comparison": Layout(classifiers),

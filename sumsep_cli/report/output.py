@@ -2,14 +2,15 @@
 
 import json
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from sumsep_cli.bench.analysis.published import judge, published
 from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, rank, rivals, summarise
+from sumsep_cli.bench.methods.method import StudyPoint
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.agreement import OTHER_PROTOCOL
 from sumsep_cli.report.paper_table import paper_table
@@ -17,27 +18,58 @@ from sumsep_cli.report.render.cells import mean_cell, median_cell, rank_cell, sp
 from sumsep_cli.report.render.table import FORMS, Table, csv_text
 from sumsep_cli.report.render.text import ABSENT, number, significant, with_spread
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 Record = dict[str, Any]
 
 
 def render_runs(
-    runs: pd.DataFrame, fmt: str, metric: str = "error", baselines: Collection[str] = ()
+    runs: pd.DataFrame,
+    fmt: str,
+    metric: str = "error",
+    baselines: Collection[str] = (),
+    points: Mapping[str, StudyPoint] | None = None,
 ) -> str:
-    """One line, or JSON object, per data set and method, ranked against `baselines`."""
+    """One line, or JSON object, per data set and method, ranked against `baselines`.
+
+    `points` holds the methods that belong to an ablation or a learning curve.
+    """
     summaries, errors = summarise(runs, metric), summarise(runs)
     if fmt == "booktabs":
-        ratios = runs.groupby("dataset")["test_to_train"].first().to_dict()
-        return FORMS[fmt](paper_table("runs", METRICS[metric], summaries, ratios, metric))
+        return FORMS[fmt](paper_table("runs", METRICS[metric], summaries, _ratios(runs), metric))
     protocols = runs.groupby(["dataset", "method"])["protocol"].first().to_dict()
-    records = [
-        _record(own, errors[key], protocols[key], summaries, metric, baselines)
-        for key, own in summaries.items()
-    ]
+    studied = {method: _study_keys(point) for method, point in (points or {}).items()}
+    sizes = {method: keys.get("train_size") for method, keys in studied.items()}
+    records = []
+    for key, own in summaries.items():
+        peers = [name for name in baselines if sizes.get(name) == sizes.get(own.method)]
+        record = _record(own, errors[key], protocols[key], summaries, metric, peers)
+        records.append(record | studied.get(own.method, {}))
     if fmt == "json":
         return json.dumps(records, indent=2, allow_nan=False) + "\n"
     if fmt == "csv":
         return _csv(records)
     return FORMS[fmt](_table(records, list(summaries.values()), metric))
+
+
+def plot_runs(runs: pd.DataFrame, metric: str, points: Mapping[str, StudyPoint]) -> "Figure":
+    """The picture of the table that `render_runs` gives."""
+    from sumsep_cli.report.studies.table_plot import Plotted, plot_tables
+
+    return plot_tables([Plotted(summarise(runs, metric), _ratios(runs), points, metric)])
+
+
+def _ratios(runs: pd.DataFrame) -> dict[str, float]:
+    return runs.groupby("dataset")["test_to_train"].first().to_dict()
+
+
+def _study_keys(point: StudyPoint) -> Record:
+    # As text where JSON has no such number, as for C=inf.
+    vary = json.loads(json.dumps(point.vary), parse_constant=str)
+    return {
+        key: value for key, value in {"vary": vary, "train_size": point.train_size}.items() if value
+    }
 
 
 def _finite(value: float) -> float | None:
@@ -84,6 +116,14 @@ def _csv(records: list[Record]) -> str:
         for record in records
     ]
     header = own + [f"published_{key}" for key in papers]
+    for name in dict.fromkeys(name for record in records for name in record.get("vary", ())):
+        header.append(f"vary_{name}")
+        for row, record in zip(rows, records, strict=True):
+            row.append(record.get("vary", {}).get(name))
+    if any("train_size" in record for record in records):
+        header.append("train_size")
+        for row, record in zip(rows, records, strict=True):
+            row.append(record.get("train_size"))
     return csv_text([header, *(["" if cell is None else cell for cell in row] for row in rows)])
 
 

@@ -1,21 +1,25 @@
-"""What three figures need of fitted models, as JSON values.
+"""What some figures need of fitted models, as JSON values.
 
 It is stored with the runs as `Result.details`, so that reporting needs no data and fits nothing.
 """
 
 import time
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
 from sumsep_cli.bench.experiments.plan import ExperimentPlan, Refit
 from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.bench.running.protocols import Split
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.models.explain.effects import feature_effects, term_factors
 from sumsep_cli.report.maji.figure3 import DRAWN
+from sumsep_cli.report.studies import descent
 
 
 def with_details(plan: ExperimentPlan, result: Result) -> Result:
@@ -60,9 +64,37 @@ def training_times(refit: Refit) -> dict[str, Any]:
 
 
 def _seconds(estimator: Any, X: np.ndarray, y: np.ndarray) -> float:
-    started = time.thread_time()
-    estimator.fit(X, y)
-    return time.thread_time() - started
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        started = time.thread_time()
+        estimator.fit(X, y)
+        return time.thread_time() - started
+
+
+def descent_details(refit: Refit) -> dict[str, Any]:
+    """By data set and method, the objective and the time of fits with more and more sweeps."""
+    traces: dict[str, Any] = {}
+    with threadpool_limits(1):
+        for (dataset, method), summary in refit.result.part(descent.PART).summaries().items():
+            if not summary.failed:
+                estimator, split = refit(dataset, method, part=descent.PART)
+                traces.setdefault(dataset, {})[method] = _trace(estimator, split)
+    return traces
+
+
+def _trace(estimator: Any, split: Split) -> dict[str, Any]:
+    if not hasattr(estimator, "objective_"):
+        raise InputError(
+            f"The part {descent.PART!r} draws the objective of the model sumsep. Take other "
+            "methods out of it, or remove `layout`."
+        )
+    most, converged = max(1, int(estimator.n_sweeps_)), bool(estimator.converged_)
+    sweeps = [2**power for power in range((most - 1).bit_length())] + [most]
+    seconds, objective = [], []
+    for limit in sweeps:
+        estimator.set_params(max_sweeps=limit)
+        seconds.append(round(_seconds(estimator, split.X_train, split.y_train), 5))
+        objective.append(float(f"{estimator.objective_:.6g}"))
+    return {"sweeps": sweeps, "seconds": seconds, "objective": objective, "converged": converged}
 
 
 def direction_details(refit: Refit) -> dict[str, Any]:
@@ -92,6 +124,7 @@ def direction_details(refit: Refit) -> dict[str, Any]:
 
 DETAILS: dict[str, Callable[[Refit], dict[str, Any]]] = {
     "factors": factor_details,
+    "descent": descent_details,
     "maji-solvers": training_times,
     "maji-directions": direction_details,
 }

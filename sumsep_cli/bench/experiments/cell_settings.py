@@ -4,12 +4,12 @@ import inspect
 import json
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from sumsep_cli.bench.methods.method import Method
+from sumsep_cli.bench.methods.method import Method, StudyPoint
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.protocols import Splits
 
@@ -31,6 +31,7 @@ class CellSettings:
     selection: dict[str, Any] = field(default_factory=dict)
     # For runs that `reproduce --only` kept: their command's position in `Description.earlier`.
     kept_from: int | None = None
+    point: StudyPoint | None = None
 
     @property
     def cell(self) -> Cell:
@@ -60,6 +61,7 @@ def settings_of(part: str, splits: Splits, method: Method) -> CellSettings:
         },
         grids=list({json.dumps(grid): grid for grid in grids}.values()),
         selection=({"tuning_rows": rows} if rows else {}) | method.tuning.changed,
+        point=method.point and replace(method.point, vary=_plain(method.point.vary)),
     )
 
 

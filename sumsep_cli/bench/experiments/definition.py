@@ -1,14 +1,22 @@
 """What an experiment's YAML file may say, and finding and validating one."""
 
 import os
+import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from sumsep_cli.bench.experiments.safe_yaml import read_yaml
-from sumsep_cli.bench.methods.method import MethodSpec
+from sumsep_cli.bench.methods.method import MethodSpec, Setting
 from sumsep_cli.bench.methods.tuning import Criterion, Inner, Tuning
 from sumsep_cli.bench.running.protocols import Protocol
 from sumsep_cli.datasets.reading.options import ReadOptions
@@ -39,6 +47,7 @@ def _bare(key: str) -> BeforeValidator:
 
 
 Count = Annotated[int, Field(ge=1, strict=True)]
+Vary = dict[str, Annotated[list[Setting], Field(min_length=1)]]
 
 
 class Section(BaseModel):
@@ -57,6 +66,9 @@ class DatasetEntry(Section):
 
 class MethodEntry(MethodSpec, Section):
     splits: Count | None = None
+    # None takes what is set for all methods.
+    vary: Vary | None = None
+    train_size: list[Count] | None = None
 
 
 Datasets = Annotated[list[Annotated[DatasetEntry, _bare("name")]], Field(min_length=1)]
@@ -72,6 +84,8 @@ class Part(Section):
     baselines: bool = False
     inner: Inner = "holdout"
     select_by: Criterion = "error"
+    vary: Vary = {}
+    train_size: list[Count] = []
 
     @property
     def tuning(self) -> Tuning:
@@ -92,6 +106,14 @@ class Definition(Part):
     datasets: Datasets
     parts: dict[Annotated[str, Field(pattern=r"^[\w-]{1,40}$")], Part] = {}
     quick: Quick = Quick()
+    plot: str | None = None  # a file in the folder of results
+
+    @field_validator("plot")
+    @classmethod
+    def _keep_the_plot_in_its_folder(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"\w[\w. -]{0,99}\.(png|pdf|svg)", name):
+            raise ValueError("Give a file's name with no folder, ending in .png, .pdf or .svg.")
+        return name
 
     @model_validator(mode="after")
     def _refuse_empty_parts(self) -> "Definition":

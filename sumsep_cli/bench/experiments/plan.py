@@ -13,7 +13,8 @@ from sumsep_cli.bench.analysis.frames import runs_frame, series_of
 from sumsep_cli.bench.experiments.cell_settings import Cell, settings_of
 from sumsep_cli.bench.experiments.definition import Experiment, Part
 from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, DatasetBlock, Result
-from sumsep_cli.bench.methods.method import Method, build_method, panel_methods
+from sumsep_cli.bench.methods.method import Method, panel_methods
+from sumsep_cli.bench.methods.studies import at_sizes, known_part, varied_methods
 from sumsep_cli.bench.running.dependent_data import open_for
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.protocols import Protocol, Split, Splits
@@ -101,14 +102,14 @@ def make_plan(
     }
     quick_sets = [_source(name, folder) for name in definition.quick.datasets]
     _check_quick("data set", quick_sets, [source for found in sources.values() for source in found])
-    names = [method.name for found in methods.values() for method, _ in found]
+    names = [name for found in methods.values() for method, _ in found for name in _names(method)]
     _check_quick("method", [m for m in definition.quick.methods if not plan.leaves_out(m)], names)
     # An empty list keeps everything.
     kept_sets, kept_methods = (quick_sets, definition.quick.methods) if quick else ([], [])
     most_splits = definition.quick.splits if quick else None
 
     for name, part in parts.items():
-        chosen = [pair for pair in methods[name] if pair[0].name in (kept_methods or names)]
+        chosen = [pair for pair in methods[name] if {*_names(pair[0])} & {*(kept_methods or names)}]
         for entry, source in zip(part.datasets, sources[name], strict=True):
             if not chosen or (kept_sets and source not in kept_sets):
                 continue
@@ -156,7 +157,8 @@ def _methods(
     part: Part, plan: ExperimentPlan, lenient: bool, import_code: bool
 ) -> list[tuple[Method, int | None]]:
     """Each with its limit on splits. An entry named like a baseline takes that one's place."""
-    methods = []
+    methods: list[tuple[Method, int | None]] = []
+    folder, unused = plan.experiment.folder, list(part.vary)
     for entry in part.methods:
         try:
             if ":" in entry.model and not import_code:
@@ -164,15 +166,35 @@ def _methods(
                     f"It would run the code of {entry.model}, which came with the results. "
                     "Read that, then add --trust-code."
                 )
-            methods.append((build_method(entry, plan.experiment.folder, part.tuning), entry.splits))
+            shared = known_part(part.vary, entry, folder)
+            varied = varied_methods(entry, _own_or(entry.vary, shared), folder, part.tuning)
         except UnavailableError as error:
             if not lenient:
                 raise
             plan.left_out[entry.name or entry.model] = str(error)
+            unused = []  # they may be this method's
+            continue
+        unused = [name for name in unused if name not in shared]
+        sized = at_sizes(varied, _own_or(entry.train_size, part.train_size))
+        methods += [(method, entry.splits) for method in sized]
+    if unused:
+        raise InputError(
+            f"{plan.experiment.source}: no method has the parameter {unused[0]!r} under `vary`. "
+            "Correct it, or give the part `vary: {}` if it is not to inherit that."
+        )
     names = [method.name for method, _ in methods]
     _refuse_repeats("methods", names)
-    panel = panel_methods(part.tuning) if part.baselines else []
+    panel = at_sizes(panel_methods(part.tuning), part.train_size) if part.baselines else []
     return methods + [(one, None) for one in panel if one.name not in (*names, *plan.left_out)]
+
+
+def _own_or(own: Any, shared: Any) -> Any:
+    return shared if own is None else own
+
+
+def _names(method: Method) -> list[str]:
+    """What `quick` may call it: the name of a study's method stands for all its points."""
+    return [method.name, method.point.of] if method.point else [method.name]
 
 
 def _source(name: str, folder: Path) -> str | Path:

@@ -12,6 +12,7 @@ from pydantic import Json, TypeAdapter
 
 from sumsep_cli.bench.analysis.summary import Summaries, summarise
 from sumsep_cli.bench.experiments.cell_settings import CellSettings
+from sumsep_cli.bench.methods.method import StudyPoint
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import write_atomically
 
@@ -82,6 +83,12 @@ class Result(Description):
     @property
     def unavailable(self) -> dict[str, str]:
         return {block.dataset: block.unavailable for block in self.blocks if block.unavailable}
+
+    @property
+    def points(self) -> dict[str, StudyPoint]:
+        """The methods that belong to an ablation or a learning curve."""
+        parts = self.parts
+        return {one.method: one.point for one in self.cells if one.point and one.part in parts}
 
     def part(self, *names: str) -> "Result":
         blocks = [block for block in self.blocks if block.part in names]

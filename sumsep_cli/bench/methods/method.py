@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, JsonValue
 
 from sumsep_cli.bench.methods import native
 from sumsep_cli.bench.methods.baselines import panel, peers
@@ -27,6 +27,19 @@ IMPORTED = "imported"
 MAX_CANDIDATES = 10_000
 
 
+def read_exponents(value: Any) -> Any:
+    """YAML takes 1e-3 for text, because it has no decimal point."""
+    if isinstance(value, dict):
+        return {name: read_exponents(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [read_exponents(item) for item in value]
+    is_number = isinstance(value, str) and re.fullmatch(r"[-+]?[\d.]*\d[eE][-+]?\d+", value)
+    return float(value) if is_number else value
+
+
+Setting = Annotated[JsonValue, AfterValidator(read_exponents)]
+
+
 class MethodSpec(BaseModel):
     """A method as the flags or a YAML entry describe it."""
 
@@ -34,22 +47,11 @@ class MethodSpec(BaseModel):
 
     model: str = "sumsep"
     name: str | None = Field(default=None, min_length=1)
-    params: dict[str, JsonValue] = {}
-    grid: dict[str, list[JsonValue]] = {}
+    params: dict[str, Setting] = {}
+    grid: dict[str, list[Setting]] = {}
     # None takes what is set for all methods.
     inner: Inner | None = None
     select_by: Criterion | None = None
-
-    @field_validator("params", "grid")
-    @classmethod
-    def _read_exponents(cls, value: Any) -> Any:
-        """YAML takes 1e-3 for text, because it has no decimal point."""
-        if isinstance(value, dict):
-            return {name: cls._read_exponents(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [cls._read_exponents(item) for item in value]
-        is_number = isinstance(value, str) and re.fullmatch(r"[-+]?[\d.]*\d[eE][-+]?\d+", value)
-        return float(value) if is_number else value
 
 
 @dataclass(frozen=True)
@@ -124,11 +126,20 @@ class Method:
         return transform(train, other) if transform else (train, other)
 
 
-def build_method(spec: MethodSpec, folder: Path = Path(), tuning: Tuning = PAPERS_TUNING) -> Method:
+def build_method(
+    spec: MethodSpec,
+    folder: Path = Path(),
+    tuning: Tuning = PAPERS_TUNING,
+    vary: Params | None = None,
+) -> Method:
     """Check a description and make the method. A user's module is looked for in `folder`.
 
-    `tuning` applies where the description has no such setting of its own.
+    `tuning` applies where the description has no such setting of its own. `vary` fixes parameters,
+    whatever the description says of them, as one point of an ablation.
     """
+    vary = vary or {}
+    rest = {name: values for name, values in spec.grid.items() if name not in vary}
+    spec = spec.model_copy(update={"params": spec.params | vary, "grid": rest})
     if spec.model == IMPORTED:
         return _imported_method(spec)
     family = find_family(spec.model, folder, spec.params)
@@ -149,11 +160,13 @@ def build_method(spec: MethodSpec, folder: Path = Path(), tuning: Tuning = PAPER
         for name, value in params.items()
         if name in tuned or name.endswith("random_state") or not _same(value, defaults[name])
     }
-    name = _default_name(spec.model, family, changed, grid, defaults)
+    name = _default_name(spec.model, family, changed, grid, defaults, vary)
     method = Method(name, spec.model, family, changed, grid)
     tuning = _applicable(method, spec.inner or tuning.inner, spec.select_by or tuning.select_by)
     name = spec.name or "-".join([name, *tuning.changed.values()])
-    return replace(method, name=name, tuning=tuning)
+    full_name = "-".join([name, *(f"{key}={value}" for key, value in vary.items())])
+    point = StudyPoint(name, vary) if vary else None
+    return replace(method, name=full_name, tuning=tuning, point=point)
 
 
 def _applicable(method: Method, inner: Inner, select_by: Criterion) -> Tuning:
@@ -222,9 +235,13 @@ def _same(value: Any, default: Any) -> bool:
     return type(value) is type(default) and value == default
 
 
-def _default_name(model: str, family: Family, params: Params, grid: Grid, defaults: Params) -> str:
+def _default_name(
+    model: str, family: Family, params: Params, grid: Grid, defaults: Params, vary: Params
+) -> str:
+    """Without the varied parameters, which the name of each point adds."""
     shown = {"loss": defaults["loss"], "reg": defaults["reg"]} if model == "sumsep" else {}
     words = shown | _words(params) if family.native else {}
     lists = {name: [value] for name, value in params.items() if name not in words} | grid
+    words, lists = ({k: v for k, v in one.items() if k not in vary} for one in (words, lists))
     settings = [f"{name}={','.join(map(str, lists[name]))}" for name in sorted(lists)]
     return "-".join([model, *(words[name] for name in native.VARIANTS if name in words), *settings])

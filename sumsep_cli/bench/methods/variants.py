@@ -12,6 +12,7 @@ from sumsep_cli.bench.methods.method import (
     panel_methods,
 )
 from sumsep_cli.bench.methods.native import VARIANTS
+from sumsep_cli.bench.methods.studies import first_values, varied_methods
 from sumsep_cli.bench.methods.tuning import PAPERS_TUNING, Tuning
 from sumsep_cli.errors import InputError, unknown_name
 
@@ -26,16 +27,21 @@ def methods_from_flags(
     imported: Collection[str],
     note: Callable[[str], object],
     tuning: Tuning = PAPERS_TUNING,
+    vary: Grid | None = None,
 ) -> list[Method]:
     """Each setting goes to the models that have it; the named `flags` only to our own.
 
-    A list of variants (see `VARIANTS`) gives a method for each; any other list is a grid.
+    A list of variants (see `VARIANTS`) or in `vary` gives a method for each value; any other list
+    is a grid.
     """
-    models = list(dict.fromkeys(models))
-    families = {name: find_family(name, params=params) for name in models if name not in imported}
+    models, vary = list(dict.fromkeys(models)), vary or {}
+    if twice := sorted(vary.keys() & {*flags, *params, *grid}):
+        raise InputError(f"{twice[0]} is set twice, by --vary and by another flag. Keep one.")
+    required = params | first_values(vary)
+    families = {name: find_family(name, params=required) for name in models if name not in imported}
     known = {name: set(family.make().get_params()) for name, family in families.items()}
     flagged = {name: known[name] & set(flags) if families[name].native else set() for name in known}
-    _check_all_used(flags, params | grid, flagged, known)
+    _check_all_used(flags, params | grid | vary, flagged, known)
 
     methods = []
     for model in models:
@@ -47,7 +53,8 @@ def methods_from_flags(
         fixed = {name: value for name, value in params.items() if name in known[model]}
         lists |= {name: values for name, values in grid.items() if name in known[model]}
         spec = MethodSpec(model=model, params=fixed, grid=lists, **vars(tuning))
-        methods += _valid_variants(spec, variants, note)
+        varied = {name: values for name, values in vary.items() if name in known[model]}
+        methods += _valid_variants(spec, variants, varied, note)
     if baselines:
         methods += panel_methods(tuning)
     return list({method.name: method for method in methods}.values())
@@ -72,12 +79,14 @@ def _check_all_used(
 
 
 def _valid_variants(
-    spec: MethodSpec, variants: Grid, note: Callable[[str], object]
+    spec: MethodSpec, variants: Grid, vary: Grid, note: Callable[[str], object]
 ) -> list[Method]:
     methods, refusals = [], {}
     for variant in candidates_of(variants):
         try:
-            methods.append(build_method(spec.model_copy(update={"params": spec.params | variant})))
+            methods += varied_methods(
+                spec.model_copy(update={"params": spec.params | variant}), vary
+            )
         except InputError as error:
             refusals[" ".join(f"--{name} {value}" for name, value in variant.items())] = error
     if not methods:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -14,6 +15,12 @@ _NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 def new_figure(width: float, height: float) -> Figure:
     """An empty figure; the size is in inches."""
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def line_style(number: int) -> dict[str, Any]:
+    """For the line of this number. The marker tells lines apart in grey, or if colours repeat."""
+    colour, marker = COLOURS[number % len(COLOURS)], "os^Dv"[number % 5]
+    return {"color": colour, "marker": marker, "markersize": 4, "linewidth": 1.3}
 
 
 def figure_bytes(figure: Figure, file_format: str = "png", dpi: int = 130) -> bytes:

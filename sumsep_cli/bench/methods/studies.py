@@ -1,0 +1,62 @@
+"""Ablations and learning curves: one method becomes one for each value and training size."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from sumsep_cli.bench.methods.family import Grid, candidates_of
+from sumsep_cli.bench.methods.method import (
+    IMPORTED,
+    Method,
+    MethodSpec,
+    StudyPoint,
+    build_method,
+    find_family,
+)
+from sumsep_cli.bench.methods.tuning import PAPERS_TUNING, Tuning
+from sumsep_cli.errors import InputError
+
+MAX_COMBINATIONS = 1000
+
+
+def varied_methods(
+    spec: MethodSpec, vary: Grid, folder: Path = Path(), tuning: Tuning = PAPERS_TUNING
+) -> list[Method]:
+    """A method for each combination of values. With none, just the method that `spec` describes."""
+    if (count := math.prod(map(len, vary.values()))) > MAX_COMBINATIONS:
+        raise InputError(f"`vary` can compare {MAX_COMBINATIONS:,} combinations, not {count:,}.")
+    methods = (build_method(spec, folder, tuning, values) for values in candidates_of(vary))
+    return list({method.name: method for method in methods}.values())
+
+
+def known_part(vary: Grid, spec: MethodSpec, folder: Path = Path()) -> Grid:
+    """The parameters of `vary` that this model has."""
+    if not vary or spec.model == IMPORTED:
+        return {}
+    known = find_family(spec.model, folder, spec.params | first_values(vary)).make().get_params()
+    return {name: values for name, values in vary.items() if name in known}
+
+
+def first_values(vary: Grid) -> dict:
+    """Enough to make a class that has no defaults for these parameters."""
+    return {name: values[0] for name, values in vary.items()}
+
+
+def at_sizes(methods: Sequence[Method], sizes: Sequence[int]) -> list[Method]:
+    """Each method at each number of training rows; with no sizes, the methods as they are."""
+    return [
+        _at_size(method, size) if size is not None else method
+        for method in methods
+        for size in sorted(set(sizes)) or [None]
+    ]
+
+
+def _at_size(method: Method, size: int) -> Method:
+    if method.imported:
+        raise InputError(
+            f"{method.name} was imported, so it cannot be trained on fewer rows. Leave it out of "
+            "the learning curve."
+        )
+    point = replace(method.point or StudyPoint(method.name), train_size=size)
+    return replace(method, name=f"{method.name}-n={size}", point=point)

@@ -1,0 +1,1 @@
+"""Ablations, learning curves and the descent of solvers."""
