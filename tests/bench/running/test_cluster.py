@@ -57,6 +57,16 @@ def test_a_cluster_gives_the_local_errors_and_survives_its_faults(bench):
     assert edited == bench.undisturbed("--model", "lvq")
     assert edited["probe:Probe"] != bench.figures(output)["probe:Probe"]
 
+    # A study, with every setting that travels with a run.
+    rows = (f"{n % 30},{n * 7 % 11},{n * 5 % 13},{'ab'[n % 30 % 2]}\n" for n in range(120))
+    (bench.folder / "visits.csv").write_text("person,u,v,class\n" + "".join(rows))
+    with pytest.MonkeyPatch.context() as patch:
+        study = "run visits.csv --target class --group person --splits 2 --model nn --vary p=1,2"
+        study += " --train-size 30,60 --inner cv --select-by logloss --format json"
+        patch.setattr(bench, "command", study.split())
+        remote = bench.here("--scheduler", address)
+        assert len(remote) == 4 and remote == bench.undisturbed()
+
     # The scheduler goes away in the middle of a run.
     kept, fits = bench.stored(), len(bench.fits())
     (bench.folder / "hold").touch()
