@@ -94,13 +94,35 @@ def test_a_pages_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_tutorial_ends_in_a_latex_table_and_a_diagram(tmp_path):
-    text = (ROOT / "docs" / "own-methods.md").read_text(encoding="utf-8")
-    for language, block in code_blocks("docs/own-methods.md"):
-        execute(block, tmp_path, ("sh", "-e") if language == "sh" else (sys.executable,))
-    named = re.findall(r"`(results/[^`]+\.\w+)`", text)
-    assert {".tex", ".pdf"} <= {Path(name).suffix for name in named}
-    assert all((tmp_path / name).is_file() for name in named)
-    table = (tmp_path / next(name for name in named if name.endswith(".tex"))).read_text()
-    for word in ("tabular", "centroids", "circle", "twonorm", "cancer", "liver", "ionosphere"):
-        assert word in table
+def run_page(page, folder, skip=()):
+    """Every block in order. One that is a single command runs in this process."""
+    output = ""
+    for language, block in code_blocks(page):
+        if language == "python":
+            exec(block, {})
+        elif block.startswith("sumsep") and "\n" not in (line := block.replace("\\\n", "").strip()):
+            output += run_line(line, folder)
+        elif not block.startswith(skip):
+            output += execute(block, folder)
+    return output
+
+
+def test_a_method_in_another_language_joins_a_table(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert re.search(
+        r"(?s)tabular.*threshold & 10 .*lda",
+        " ".join(run_page("docs/own-methods.md", tmp_path).split()),
+    )
+
+
+def test_the_tutorial_ends_in_a_paper(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    page, has_latex = "docs/tutorial-study.md", shutil.which("pdflatex")
+    output = run_page(page, tmp_path, skip=() if has_latex else ("pdflatex",))
+    assert all(word in output for word in ("qda-cv-logloss", "shrink=0.9", "lda-n=25"))
+    named = re.findall(r"(?:^\| `|--plot )([\w/.-]+)", (ROOT / page).read_text("utf-8"), re.M)
+    assert len(named) == 8 and all(Path(name).is_file() for name in named)
+    tables = Path("tables.tex").read_text()
+    assert all(word in tables for word in ("toprule", "centroids-shrink=0.5", "centroids-n=50"))
+    assert Path("paper.pdf").is_file() == bool(has_latex)

@@ -89,10 +89,12 @@ def _trace(estimator: Any, split: Split) -> dict[str, Any]:
         )
     most, converged = max(1, int(estimator.n_sweeps_)), bool(estimator.converged_)
     sweeps = [2**power for power in range((most - 1).bit_length())] + [most]
+    X, y = split.X_train, split.y_train
     seconds, objective = [], []
     for limit in sweeps:
         estimator.set_params(max_sweeps=limit)
-        seconds.append(round(_seconds(estimator, split.X_train, split.y_train), 5))
+        # The least of three, as one timing of a millisecond is mostly noise.
+        seconds.append(round(min(_seconds(estimator, X, y) for _ in range(3)), 5))
         objective.append(float(f"{estimator.objective_:.6g}"))
     return {"sweeps": sweeps, "seconds": seconds, "objective": objective, "converged": converged}
 

@@ -26,7 +26,7 @@ def _picture(result: Result) -> Picture:
         for method, trace in traces.items():
             style = line_style(methods.index(method))
             [handles[plot_text(method)]] = axes.plot(trace["seconds"], trace["objective"], **style)
-        axes.set(xscale="log", yscale="log", xlabel="CPU seconds", title=plot_text(label(dataset)))
+        axes.set(xscale="log", xlabel="CPU seconds", title=plot_text(label(dataset)))
         axes.spines[["top", "right"]].set_visible(False)
     panels[0].set_ylabel("objective")
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=3, frameon=False)
