@@ -8,6 +8,7 @@ import numpy as np
 from sumsep_cli.models.separable.shared.basis import Smoothness
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.separable.shared.solver import FEWEST_STEPS, Pace, Schedule, usual_steps
+from sumsep_cli.models.separable.spaces import Spaces
 
 # Regularisation strengths, strongest first, as λ times the rows over alpha.
 RIDGES = (6.0, 1.0, 0.16, 0.03, 0.005, 0.001, 0.0002)
@@ -127,10 +128,10 @@ def needs_adam(n_rows: int, n_features: int, outputs: int) -> bool:
     return n_rows >= 1000 or n_features > 40 or outputs > 1
 
 
-def newton_effort(n_rows: int, n_features: int, outputs: int) -> NewtonEffort | None:
+def newton_effort(n_rows: int, spaces: Spaces, outputs: int) -> NewtonEffort | None:
     """None where it would take too long: its time grows with rows × features × classes."""
-    work = (n_rows + 200) * n_features * outputs
-    if work > 300_000 or outputs > 8:
+    work = (n_rows + 200) * len(spaces) * outputs
+    if work > 300_000 or outputs > 8 or spaces.n_states > 20_000:
         return None
     races = work > 100_000
     if n_rows < 1000:

@@ -88,7 +88,7 @@ class Search:
     ) -> list[Callable[[], list[Candidate]]]:
         tuning = self.tuning
         n_rows, outputs = len(tuning.codes), len(tuning.priors)
-        effort = recipes.newton_effort(n_rows, len(selection.spaces), outputs)
+        effort = recipes.newton_effort(n_rows, selection.spaces, outputs)
         if effort is None:
             return []
         effort, leader = effort._replace(rank=self.rank or effort.rank), np.inf
