@@ -43,7 +43,7 @@ reproduce-tables: $(VENV)/.core
 	$(BIN)/sumsep reproduce
 
 reproduce-all: $(VENV)/.dev reproduce-tables
-	$(BIN)/sumsep reproduce solvers modern
+	$(BIN)/sumsep reproduce solvers ablations modern
 
 # Needs R. No other target does, as its errors are committed.
 meyer-panel: $(VENV)/.core

@@ -4,12 +4,9 @@ from pathlib import Path
 
 import click
 
-from sumsep_cli.cli.console import note
+from sumsep_cli.cli.pictures import check_picture, save_picture
 from sumsep_cli.cli.reading import check_output, model_notes
 from sumsep_cli.errors import InputError
-from sumsep_cli.files import check_writable, write_atomically
-
-FORMATS = ("png", "pdf", "svg")
 
 
 @click.command("plot")
@@ -38,21 +35,16 @@ def command(
     from sumsep_cli.datasets.reading.training_file import TrainingFile
     from sumsep_cli.models.saving.model_file import read_model
     from sumsep_cli.report.model_plot.figure import plot_model
-    from sumsep_cli.report.render.figures import figure_bytes
 
     model, extra = read_model(model_file)
     output = output or model_file.with_suffix(".png")
-    file_format = output.suffix.lower().removeprefix(".")
-    if file_format not in FORMATS:
-        raise InputError(f"Cannot draw {output}: the name must end in .png, .pdf or .svg.")
     check_output(output, model_file)
-    check_writable(output)
+    check_picture(output)
     target = TrainingFile.read(extra, model_file).target
     names = None if pair is None else _two_names(pair, {c.name for c in model.columns_})
     with model_notes():
         figure = plot_model(model, top=top, pair=names, label=label, target=target)
-        write_atomically(output, figure_bytes(figure, file_format))
-    note(f"Saved {output}.")
+        save_picture(figure, output)
 
 
 def _two_names(text: str, known: set[str]) -> list[str]:
