@@ -1,0 +1,1 @@
+"""What `fit` and `evaluate` show of one model: measures, and curves."""
