@@ -1,4 +1,4 @@
-"""A user's table and the commands on it, for the tests of fit, predict and plot."""
+"""A user's table and the commands on it, for the tests of fit, evaluate, predict and plot."""
 
 import io
 
@@ -25,6 +25,13 @@ def patients(n_rows=80):
     age = random.integers(20, 80, n_rows)
     outcome = np.where(dose + 0.4 * (ward == "01") > 0.6, "well", "ill")
     return pd.DataFrame({"dose": dose, "ward": ward, "age": age, "outcome": outcome})
+
+
+def noisy_patients(n_rows=80):
+    """The same, with one outcome in seven reversed, so that a model makes both kinds of error."""
+    table = patients(n_rows)
+    reverse = table.outcome.map({"ill": "well", "well": "ill"})
+    return table.assign(outcome=table.outcome.mask(table.index % 7 == 0, reverse))
 
 
 def fit(table, flags=f"{QUICK} --no-cv", status=0):

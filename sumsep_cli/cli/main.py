@@ -17,6 +17,7 @@ COMMANDS = {
     "data": "List, show, fetch and export data sets.",
     "import": "Store predictions made elsewhere on exported splits.",
     "fit": "Fit a model to a table and save it.",
+    "evaluate": "Judge a saved model on a table with known classes.",
     "predict": "Apply a saved model to a table.",
     "plot": "Draw what a saved model has learned.",
     "export": "Write a saved model as an ONNX graph.",

@@ -17,6 +17,7 @@ from sumsep_cli.errors import InputError
 from sumsep_cli.files import STANDARD_STREAM, check_writable, write_atomically
 
 if TYPE_CHECKING:
+    from sumsep_cli.bench.running.protocols import Protocol
     from sumsep_cli.datasets.dataset import Dataset
 
 target_option = click.option(
@@ -63,12 +64,20 @@ def file_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def open_noted(
-    name: str, target: str | None, options: ReadOptions, *, official: bool = False
+    name: str, target: str | None, options: ReadOptions, protocol: "Protocol | None" = None
 ) -> "Dataset":
-    """Open a set or a file, and tell the user what the reader had to decide."""
+    """Open a set or a file, and tell the user what the reader had to decide.
+
+    The `protocol`'s column of groups or times is set apart from the features.
+    """
     from sumsep_cli.datasets.loading import is_file, open_dataset
 
-    dataset = open_dataset(name, target, options, official=official)
+    if protocol:
+        from sumsep_cli.bench.running.dependent_data import open_for
+
+        dataset = open_for(protocol, name, target, options)
+    else:
+        dataset = open_dataset(name, target, options)
     if not is_file(name) and (target not in (None, dataset.target) or options != ReadOptions()):
         raise InputError(
             f"{dataset.name} is a catalogue set, and --target and the flags for reading are for "
@@ -89,7 +98,7 @@ def check_output(output: Path | None, *inputs: str | Path, suffix: str | None = 
     # Path.is_file would raise for a name that is too long.
     is_file = str(output) != STANDARD_STREAM and os.path.isfile(output)  # noqa: PTH113
     if is_file and any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise InputError(f"-o would overwrite the input {output}. Choose another name.")
+        raise InputError(f"Writing {output} would overwrite an input. Choose another name.")
     check_writable(output, *([suffix] if suffix else []))
 
 

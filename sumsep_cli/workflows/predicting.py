@@ -1,21 +1,29 @@
 """A saved model applied to a user's file."""
 
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from sumsep_cli.bench.analysis.judgement import labels_at
 from sumsep_cli.datasets.reading.new_rows import Feature, NewRows, Wanted, read_rows
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.datasets.reading.training_file import TrainingFile
+from sumsep_cli.errors import InputError
+from sumsep_cli.formulas import unescape_formula
+from sumsep_cli.models.explain.mixin import input_names
+from sumsep_cli.models.explain.reasons import strongest_reasons
 from sumsep_cli.models.inputs.columns import (
     ColumnWarning,
     array_names,
     input_columns,
     needed_inputs,
 )
+from sumsep_cli.workflows.decision import Decision
 
 
 def rows_for(
@@ -28,11 +36,12 @@ def rows_for(
     keep: Sequence[str] = (),
     labelled: bool = False,
     target: str | None = None,
+    written: bool = False,
 ) -> Iterator[NewRows]:
     """The file in blocks, each with an `X` that the model takes.
 
-    `keep` names columns to return as text. If `labelled`, `y` is read from the column `target`,
-    by default that of training.
+    `keep` names columns to return as text, and `written` asks for the features' text too. If
+    `labelled`, `y` is read from the column `target`, by default that of training.
     """
     needed = set(needed_inputs(model.columns_))
     features = [
@@ -42,16 +51,51 @@ def rows_for(
     names = [feature.name for feature in features]
     unnamed = not hasattr(model, "feature_names_in_") and names == array_names(len(names))
     classes = model.classes_.tolist() if labelled else None
-    wanted = Wanted(features, training, unnamed, keep, classes, target)
+    wanted = Wanted(features, training, unnamed, keep, classes, target, written)
     for rows in read_rows(path, options, wanted, note):
         yield rows._replace(X=rows.X.reindex(columns=names).to_numpy()) if unnamed else rows
 
 
-def predictions(model: Any, X: Any, proba: bool) -> pd.DataFrame:
-    """A `prediction` for each row, and with `proba` a column p_CLASS for each class."""
-    # The reader notes new categories once for the whole file.
-    with warnings.catch_warnings(action="ignore", category=ColumnWarning):
-        result = pd.DataFrame({"prediction": model.predict(X)})
-        if proba:
-            result[[f"p_{label}" for label in model.classes_]] = model.predict_proba(X)
-    return result
+def predictions(
+    model: Any, rows: NewRows, proba: bool, decision: Decision, n_reasons: int | None
+) -> pd.DataFrame:
+    """The kept columns, a `prediction`, and on request probabilities and reasons."""
+    with without_column_warnings():
+        needs_probabilities = proba or decision.threshold is not None
+        probabilities = model.predict_proba(rows.X) if needs_probabilities else np.empty(0)
+        if decision.positive is None or decision.threshold is None:
+            labels = model.predict(rows.X)
+        else:
+            labels = model.classes_[labels_at(probabilities, decision.positive, decision.threshold)]
+        shown = probability_columns(model.classes_, probabilities) if proba else {}
+        result = pd.DataFrame({"prediction": labels} | shown)
+        if n_reasons:
+            result = result.join(_reasons(model, rows, decision, n_reasons))
+    if clashes := [name for name in rows.kept if name in result]:
+        raise InputError(
+            f"The output has a column {clashes[0]!r} of its own. Rename that column of the file, "
+            "or leave it out of --keep."
+        )
+    return _unescaped(rows.kept).join(result)
+
+
+def probability_columns(classes: Iterable[Any], probabilities: np.ndarray) -> dict[str, Any]:
+    return {f"p_{label}": values for label, values in zip(classes, probabilities.T, strict=True)}
+
+
+def without_column_warnings() -> AbstractContextManager[Any]:
+    """The reader notes new categories once for the whole file."""
+    return warnings.catch_warnings(action="ignore", category=ColumnWarning)
+
+
+def _reasons(model: Any, rows: NewRows, decision: Decision, count: int) -> pd.DataFrame:
+    """For the positive class or, if there is none, for each row's predicted class."""
+    label = None if decision.positive is None else model.classes_[decision.positive]
+    written = None if rows.written is None else rows.written.reindex(columns=input_names(model))
+    reasons = strongest_reasons(model, rows.X, count, label, as_written=written)
+    return reasons.assign(**_unescaped(reasons.filter(regex="^value_")))
+
+
+def _unescaped(cells: pd.DataFrame) -> pd.DataFrame:
+    """Writing guards formulas with an apostrophe, so one that the file has would be doubled."""
+    return cells.map(lambda cell: unescape_formula(cell) if isinstance(cell, str) else cell)

@@ -1,10 +1,15 @@
+import io
 import json
+import warnings
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from sumsep_cli import SumSepClassifier, load_model
+from sumsep_cli.datasets.reading import delimited
 from tests.user_table import QUICK, fit, patients, predict, sumsep
 
 TABLE = patients()
@@ -93,6 +98,11 @@ def test_several_classes_and_labels_that_look_like_formulas():
         ("1,2\n3,4\n", "", "no header"),
         ("dose,ward,age\n1,x,2\n", "-o new.csv", "overwrite"),
         ("dose,ward,age\n1,x,2\n", "-o model.json", "overwrite"),
+        ("dose,ward,age\n1,x,2\n", "-o out.xlsx", "would hold CSV"),
+        ("dose,ward,age\n1,x,2\n", "--keep wart", "Did you mean 'ward'"),
+        ("dose,ward,age,prediction\n1,x,2,a\n", "--keep prediction", "of its own"),
+        ("dose,ward,age\n1,x,2\n", "--threshold -1", "from 0 to 1"),
+        ("dose,ward,age\n1,x,2\n", "--explain 0", "--explain"),
     ],
 )
 def test_refusals(text, flags, message):
@@ -120,3 +130,53 @@ def test_a_bad_model_file_is_refused_and_left_alone(command, damage, message):
     Path("model.json").write_text(text)
     assert message in sumsep(command, status=2).stderr
     assert Path("model.json").read_text() == text
+
+
+def as_text(flags):
+    output = sumsep(f"predict model.json new.csv {flags}").stdout
+    return pd.read_csv(io.StringIO(output), dtype=str, keep_default_na=False)
+
+
+@pytest.fixture(params=[False, True], ids=["whole", "in blocks"])
+def blocks(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr(delimited, "BLOCK_BYTES", 1)
+        monkeypatch.setattr(delimited, "_BYTES_PER_COLUMN", 0)
+
+
+def test_kept_columns_are_copied_as_they_are_written(blocks):
+    ids = ["00007", "1e5", "NA", "", "12345678901234567890", "a, b", "=1+1", "'=2"]
+    TABLE.head(8).assign(id=ids, dose="0.50").to_csv("new.csv", index=False)
+    found = as_text("--keep id,dose --keep ward")
+    assert list(found) == ["id", "dose", "ward", "prediction"]
+    assert found.id.tolist() == [*ids[:6], "'=1+1", "'=2"] and set(found.dose) == {"0.50"}
+
+
+@pytest.mark.parametrize(("flags", "positive"), [("", "ill"), ("--positive well", "well")])
+def test_a_threshold_is_for_the_positive_class(flags, positive):
+    predicted = predict(TABLE, f"--proba --threshold 0.1 {flags}")[0]
+    assert (predicted.prediction == positive).equals(predicted[f"p_{positive}"] >= 0.1)
+    assert not predicted.prediction.equals(predict(TABLE)[0].prediction)
+
+
+def test_reasons_favour_the_positive_class_and_quote_the_file(blocks):
+    rows = TABLE.head(6)
+    written = rows.assign(dose=rows.dose.map("{:.5f}".format), ward=rows.ward.str.upper())
+    written.rename(columns=str.title).to_csv("new.csv", index=False)
+    found = as_text("--explain 2")
+    expected = load_model("model.json").explain(rows, "ill").drop(columns="baseline")
+    assert found.reason_1.tolist() == expected.abs().idxmax(axis=1).tolist()
+    for row, rank in product(range(6), "12"):
+        name = found[f"reason_{rank}"][row]
+        assert found[f"value_{rank}"][row] == str(written[name][row])
+        assert float(found[f"contribution_{rank}"][row]) == pytest.approx(expected[name][row])
+
+
+def test_reasons_of_a_model_fitted_on_an_array():
+    model = SumSepClassifier(2, 1, random_state=0)
+    with warnings.catch_warnings(action="ignore"):
+        model.fit(TABLE[["age", "dose"]].to_numpy(), TABLE.outcome).save("model.json")
+    Path("new.csv").write_text("years,mg\n50,0.990\n")
+    found = as_text("--explain 1 --keep years")
+    assert found.iloc[0, :4].tolist() == ["50", "well", "x1", "0.990"]
+    assert float(found.contribution_1[0]) > 0

@@ -1,0 +1,71 @@
+"""`sumsep evaluate`"""
+
+from pathlib import Path
+
+import click
+
+from sumsep_cli.cli.console import note
+from sumsep_cli.cli.judging import decision_options, echo_json, format_option
+from sumsep_cli.cli.pictures import check_picture, save_picture
+from sumsep_cli.cli.reading import check_output, file_options, model_notes
+from sumsep_cli.datasets.reading.options import ReadOptions
+
+
+@click.command("evaluate")
+@click.argument("model_file", metavar="MODEL", type=click.Path(path_type=Path))
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--target", metavar="COLUMN", help="The class column.  [default: that of training]")
+@decision_options
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Draw ROC, precision-recall and calibration curves, as .png, .pdf or .svg.",
+)
+@format_option
+@file_options
+def command(
+    *,
+    model_file: Path,
+    file: Path,
+    target: str | None,
+    threshold: float | None,
+    positive: str | None,
+    plot: Path | None,
+    fmt: str,
+    read_options: ReadOptions,
+) -> None:
+    """Judge a saved model on a table whose classes are known, and that it was not fitted on.
+
+    \b
+    sumsep evaluate model.json test.csv --threshold 0.2 --plot curves.png
+
+    Columns are matched by name. FILE may be - for standard input.
+    """
+    from sumsep_cli.datasets.reading.opening import file_name
+    from sumsep_cli.datasets.reading.training_file import TrainingFile
+    from sumsep_cli.models.saving.model_file import read_model
+    from sumsep_cli.report.judging.measures import as_object, evaluation_text
+    from sumsep_cli.workflows.decision import decision_for
+    from sumsep_cli.workflows.evaluating import evaluate
+    from sumsep_cli.workflows.predicting import rows_for
+
+    if plot:
+        check_picture(plot)
+        check_output(plot, model_file, file)
+    model, extra = read_model(model_file)
+    training = TrainingFile.read(extra, model_file)
+    decision = decision_for(model, training, positive, threshold, note)
+    with model_notes():
+        blocks = rows_for(model, training, file, read_options, note, labelled=True, target=target)
+        judgement = evaluate(model, blocks, decision, note)
+    if fmt == "json":
+        echo_json(as_object(judgement))
+    else:
+        click.echo(evaluation_text(judgement), nl=False)
+    if plot:
+        from sumsep_cli.report.judging.curves import curves_figure
+
+        with model_notes():
+            figure = curves_figure(judgement, file_name(file))
+        save_picture(figure, plot)

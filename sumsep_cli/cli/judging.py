@@ -1,0 +1,33 @@
+"""The options that `fit`, `evaluate` and `predict` share."""
+
+import json
+from typing import Any
+
+import click
+
+from sumsep_cli.cli.console import stacked
+
+
+def _check_threshold(ctx: click.Context, option: click.Parameter, value: float | None) -> Any:
+    if value is not None and not 0 <= value <= 1:  # click.FloatRange would let nan pass
+        raise click.BadParameter(f"give a probability from 0 to 1, such as 0.2, not {value:g}.")
+    return value
+
+
+decision_options = stacked(
+    click.option(
+        "--threshold",
+        type=float,
+        callback=_check_threshold,
+        metavar="T",
+        help="Predict the positive class from this probability.  [default: the likeliest class]",
+    ),
+    click.option("--positive", metavar="LABEL", help="Another positive class than the model's."),
+)
+format_option = click.option(
+    "--format", "fmt", type=click.Choice(["table", "json"]), default="table", show_default=True
+)
+
+
+def echo_json(content: dict[str, Any]) -> None:
+    click.echo(json.dumps(content, allow_nan=False, default=str))
