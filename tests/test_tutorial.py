@@ -1,0 +1,30 @@
+"""docs/tutorial.md, run as it is written, and what its text says of the output."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.test_examples import code_blocks, run_line
+
+
+def test_the_tutorial_ends_in_a_judged_explained_and_exported_model(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("onnx")
+    pytest.importorskip("onnxruntime")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    shown = ""
+    for language, block in code_blocks("docs/tutorial.md"):
+        if language == "python":
+            exec(block, {})
+        else:
+            shown += "".join(run_line(line, tmp_path) for line in block.splitlines())
+
+    assert re.search(r"applicant_id +left out", shown) and "Positive class: 'bad'" in shown
+    costs = dict(re.findall(r"threshold ([\d.]+): .* costs ([\d.]+)", capsys.readouterr().out))
+    assert float(costs["0.17"]) < 0.8 * float(costs["0.5"])
+    errors = re.findall(r"(?:Cross-validated|Test) error: ([\d.]+)%", shown)
+    recalls = re.findall(r"^bad .* ([\d.]+)%$", shown, re.M)
+    assert float(errors[0]) < float(errors[1]) and float(recalls[0]) < 60 < float(recalls[1])
+    assert Path("curves.png").is_file() and Path("model.png").is_file()
+    assert re.match(r"applicant_id,.*,contribution_3\n0\d{4},", Path("decisions.csv").read_text())
