@@ -24,23 +24,30 @@ _MONTH = (
 _DAY_OF_MONTH = r"\d\d?(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?:\d{4}|\d\d)"
 _DAY_SHAPES = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?",
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}\. \d\d?\. \d\d?\.?",
+    r"\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?",
     rf"\d\d?[-/]\d\d?[-/]{_YEAR}",
     r"\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d",  # but 1.2.10 is a version
     rf"{_DAY_OF_MONTH}[-/ ]?{_MONTH}[-/, ]*{_YEAR}",
     rf"{_MONTH}[-/ ]{_DAY_OF_MONTH}[-/, ]+{_YEAR}",
     rf"\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?",
-    rf"(?:19|20)\d\d-\d\d|{_MONTH}[- ]\d{{4}}",
+    rf"(?:19|20)\d\d(?:-\d\d|m\d\d?|[- ]?q[1-4]|-?w\d\d)|(?:{_MONTH}[- ]|\d\d/)\d{{4}}",
 )
 _DATE = (
     r"(?i)^\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?P<day>{'|'.join(_DAY_SHAPES)})"
-    r"(?:(?:[t:]|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?\s*$"
+    r"(?:(?:[t:]|,? +)(?P<hour>[01]?\d|2[0-3])(?:[:.](?P<minute>[0-5]\d))?"
+    r"(?:[:.](?P<second>[0-5]\d(?:[.,]\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|[a-z]{2,3}t)?(?:(?P<sign>[+-])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?\s*$"
+)
+# Spellings that are rearranged first: ISO 8601 without separators, and C's, with the year last.
+_REWRITES = (
+    (r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)", r"\1-\2-\3T\4:\5:\6"),
+    (r"^([A-Za-z]{3} [A-Za-z]{3}) +(\d\d?) (\d\d:\d\d.*) (\d{4})$", r"\1 \2 \4 \3"),
 )
 _FORMATS = (
     "%Y %m %d", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y", "%b %d %y", "%Y %b %d", "%Y %m",
+    "%m %Y",
 )  # fmt: skip
 
 
@@ -54,6 +61,8 @@ class Dates(NamedTuple):
 
 
 def looks_like_date(text: str) -> bool:
+    for old, new in _REWRITES:
+        text = re.sub(old, new, text)
     return re.match(_DATE, text, re.ASCII) is not None
 
 
@@ -65,6 +74,8 @@ def read_dates(text: pa.Array, day_first: bool | None = None, insist: bool = Fal
     with suppress(pa.ArrowInvalid):  # ISO 8601 is quick
         text[:50].cast(pa.timestamp("us"))
         return Dates(np.asarray(text.cast(pa.timestamp("us")).cast(pa.int64())) / 1e6, None, None)
+    for old, new in _REWRITES:
+        text = pc.replace_substring_regex(text, old, new)
     fields = pc.extract_regex(text, _DATE)
     days = pc.dictionary_encode(pc.struct_field(fields, "day"))
     spellings = days.dictionary.to_pylist()
@@ -92,7 +103,12 @@ def _midnights(day: str) -> tuple[float, float]:
     if re.fullmatch(r"\d\d? \d+ \d+", plain):
         year = "%Y" if len(words[2]) == 4 else "%y"
         return _parsed(plain, f"%d %m {year}"), _parsed(plain, f"%m %d {year}")
-    seconds = _parsed(plain, *_FORMATS)
+    if "q" in day.lower():
+        seconds = _parsed(f"{words[0]} {3 * int(words[1]) - 2}", "%Y %m")
+    elif "w" in day.lower():
+        seconds = _parsed(f"{plain} 1", "%G %V %u")
+    else:
+        seconds = _parsed(plain, *_FORMATS)
     return seconds, seconds
 
 
@@ -106,7 +122,7 @@ def _parsed(day: str, *formats: str) -> float:
 def _time_of_day(fields: pa.StructArray) -> np.ndarray:
     def number(name: str) -> np.ndarray:
         digits = pc.utf8_lpad(pc.struct_field(fields, name).fill_null(""), 1, "0")
-        return digits.cast(pa.float64()).to_numpy()
+        return pc.replace_substring(digits, ",", ".").cast(pa.float64()).to_numpy()
 
     def says(name: str, word: str) -> np.ndarray:
         found = pc.match_substring(pc.struct_field(fields, name), word, ignore_case=True)

@@ -6,11 +6,12 @@ import numpy as np
 
 TEXT_ID = "nearly every row has a value of its own, like an id"
 ROW_NUMBER = "it numbers the rows, like an id"
+FEWEST_IDS = 11
 
 _ID_SHARE = 0.8
-_FEWEST_IDS = 11
 _FEWEST_COUNTED = 20
 _FEWEST_WITHOUT_A_NAME = 30  # a shorter run of whole numbers may well be measured
+_LATEST_START = 5  # the first rows may be gone too
 # Names are matched in lower case, with one space between words.
 _ID_NAME = re.compile(
     r"(.* )?(id|uid|idx|rowid)( \d)?|id( .*)?"
@@ -31,33 +32,46 @@ _MEASURE_NAME = re.compile(
 def is_text_id(n_distinct: int, n_present: int, declared: bool = False) -> bool:
     """Whether text is too varied to learn from. Declared categories only need to repeat."""
     too_many = n_distinct == n_present if declared else n_distinct > _ID_SHARE * n_present
-    return too_many and n_distinct >= _FEWEST_IDS
+    return too_many and n_distinct >= FEWEST_IDS
+
+
+def has_id_name(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(_words(name))) or name == "...1"  # as readr calls row names
 
 
 def numbers_the_rows(name: str, values: np.ndarray) -> bool:
     """Whether a column of numbers is an id by its name, or a row counter by its values."""
-    words = " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
-    is_id_name = _ID_NAME.fullmatch(words) or name == "...1"  # as R's readr calls row names
-    is_counter_name = _COUNTER_NAME.fullmatch(words) and name != "x"
-    if not is_id_name and not is_counter_name:
-        return _counts_up(values) and not _MEASURE_NAME.fullmatch(words)
-    values = values[~np.isnan(values)]
-    if len(values) < 2 or not _are_whole(values):
-        return False
-    n_distinct = len(np.unique(values))
-    if is_id_name:
-        return n_distinct == len(values) or is_text_id(n_distinct, len(values))
-    return n_distinct == len(values) >= _FEWEST_COUNTED and np.ptp(values) < 2 * len(values)
+    if has_id_name(name):
+        values = values[~np.isnan(values)]
+        distinct = np.unique(values)
+        # R calls the copies of row 5 in a resampled table 5.1, 5.2 and so on.
+        are_names = len(values) > 1 and np.isin(np.floor(distinct), distinct).all()
+        are_varied = len(distinct) == len(values) or (
+            _are_whole(distinct) and is_text_id(len(distinct), len(values))
+        )
+        return bool(are_names and are_varied and np.isfinite(distinct).all())
+    if _COUNTER_NAME.fullmatch(_words(name)) and name != "x":
+        values = values[~np.isnan(values)]
+        are_distinct = len(np.unique(values)) == len(values) >= _FEWEST_COUNTED
+        return are_distinct and _are_whole(values) and np.ptp(values) < 2 * len(values)
+    is_count = _counts_up(values) or _counts_up(values[::-1])
+    return is_count and not _MEASURE_NAME.fullmatch(_words(name))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def _counts_up(values: np.ndarray) -> bool:
-    """From 0, 1 or a serial number that is no year, with at most a third of the rows removed."""
+    """From the start or a serial number that is no year, with at most a third of the rows gone."""
     if len(values) < _FEWEST_WITHOUT_A_NAME:
         return False
     first, last = float(values[0]), float(values[-1])
-    starts_a_count = first in (0, 1) or 1000 <= first < 1500 or first > 2100
+    is_serial = first in range(101, 1000, 100) or 1000 <= first < 1500 or first > 2100
+    starts_a_count = 0 <= first <= _LATEST_START or is_serial
     if not starts_a_count or not len(values) - 1 <= last - first < 1.5 * len(values):
         return False
+    values = values[~np.isnan(values)]
     return bool((np.diff(values) > 0).all()) and _are_whole(values)
 
 

@@ -61,7 +61,9 @@ class Table:
             else:
                 # NaN has many bit patterns, so it is hashed as infinity, which no table holds.
                 values = to_seconds(column) if is_date(column) else column.to_numpy()
-                digest.update(np.where(np.isnan(values), np.inf, values).astype("<f8").tobytes())
+                digest.update(
+                    np.where(np.isnan(values), np.inf, values).astype("<f8", copy=False).data
+                )
         return digest.hexdigest()
 
 

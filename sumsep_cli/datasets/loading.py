@@ -30,8 +30,10 @@ def is_file(name_or_path: str | Path) -> bool:
     if isinstance(name_or_path, Path) or name_or_path == STANDARD_STREAM:
         return True
     path = Path(name_or_path)
-    is_named = lookup(name_or_path) or is_openml(name_or_path)
-    return not is_named and (bool(path.suffix) or path.exists())
+    if is_openml(name_or_path):
+        return False
+    # No catalogue name has a suffix, so most files need not wait for the catalogue to be parsed.
+    return bool(path.suffix) or (not lookup(name_or_path) and path.exists())
 
 
 def open_dataset(

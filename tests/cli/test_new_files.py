@@ -58,8 +58,8 @@ def test_the_order_of_day_and_month_is_kept_unless_the_file_clearly_differs(smal
     fit_text("a,seen,outcome\n" + "1,25/03/2024,p\n2,01/06/2024,q\n" * 2)
     assert read("a,seen\n1,03/04/2024\n").seen.dt.month.tolist() == [4]
     assert read("a,seen\n1,03/04/2024\n1,05/25/2024\n").seen.dt.month.tolist() == [3, 5]
-    with pytest.raises(InputError, match="line 2, column 'seen': '45000' is not a date"):
-        read("a,seen\n1,45000\n")
+    with pytest.raises(InputError, match="line 2, column 'seen': '450' is a number, not a date"):
+        read("a,seen\n1,450\n")
 
 
 def test_an_order_given_by_a_flag_is_kept():

@@ -28,7 +28,7 @@ def copy_notes(dataset: Dataset) -> list[str]:
 
 
 def repeated_id_notes(dataset: Dataset) -> list[str]:
-    names: tuple[str, ...] = getattr(dataset, "repeated_ids", ())
+    names = dataset.repeated_ids if isinstance(dataset, FileDataset) else ()
     if not names:
         return []
     return [

@@ -18,12 +18,15 @@ from sumsep_cli.datasets.reading.opening import TextFile
 from sumsep_cli.errors import InputError
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")
+_BARE = r"(?:[^\s,{}%\x1a\0]+|(?<=\d)%(?![ \t]*[^\W\d]))+"  # the sign in 5% starts no comment
+_TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|{_BARE}")
+_EMPTY_FIELD = re.compile(r"(^|,)\s*(?=,|$)")
 _ATTRIBUTE = re.compile(rf"(?i)\s*@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|[a-z]+)(.*)")
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _JAVA_DATE = {
     "yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d",
     "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "mm": "%M", "ss": "%S", "SSS": "%f", "a": "%p",
+    "EEEE": "%A", "EEE": "%a", "Z": "%z", "X": "%z", "XXX": "%z",
 }  # fmt: skip
 
 
@@ -51,8 +54,10 @@ def read_arff(text: TextFile) -> FileTable:
 
     def rows() -> Iterator[Row]:
         with text.open() as stream:
-            for place, line in islice(enumerate(stream, 1), start, None):
-                tokens = _tokens(line)
+            for place, line in islice(enumerate(stream, 1), start - 1, None):
+                tokens = _tokens(line)[place == start :]  # a row may follow @data on its line
+                if 0 < len(tokens) < len(names) and tokens[0] != "{" and place > start:
+                    tokens = _tokens(_EMPTY_FIELD.sub(r"\1?", line.strip()))
                 if len(tokens) > 3 and tokens[-3::2] == ["{", "}"]:
                     del tokens[-3:]
                     if (note := "the rows' weights are not used.") not in table.notes:
@@ -81,7 +86,13 @@ def _tokens(line: str) -> list[str]:
 def _unquoted(token: str) -> str:
     if not re.fullmatch(_QUOTED, token):
         return token
-    return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
+    return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", lambda escape: _unescaped(escape[1]), token[1:-1])
+
+
+def _unescaped(code: str) -> str:
+    if len(code) == 1:
+        return _ESCAPES.get(code, code)
+    return bytes.fromhex(code[1:]).decode("utf-16-be", "replace")
 
 
 def _attribute(line: str, place: int) -> _Attribute:

@@ -50,12 +50,13 @@ def _blocks(text: TextFile, separator: str, layout: Layout) -> Iterator[Cells]:
         next(islice(stream, line - 1, line - 1), None)
         while block := stream.read(size) + stream.readline():
             block = block if block.endswith("\n") else block + "\n"
+            n_lines = block.count("\n")
             if not body.footnotes and (cells := _regular(block, separator, layout, line)):
                 yield cells
-                line += block.count("\n")
+                line += n_lines
                 continue
             # A quoted value may run on beyond the block.
-            end, rows = line + block.count("\n"), []
+            end, rows = line + n_lines, []
             for place, row in _rows(chain(io.StringIO(block), stream), separator, line):
                 rows.append((place, row))
                 if (line := place + 1 + "".join(row).count("\n")) >= end:
@@ -109,7 +110,9 @@ def _tidy_line(line: str, separator: str) -> str:
     line = line.removeprefix("\ufeff").removesuffix("\n").rstrip("\x1a\0") + "\n"
     if separator == " " or not line.strip(" \n"):
         return _single_spaced(line)
-    return re.sub(rf'" +(?=[{re.escape(separator)}\n])', '"', line)
+    if '" ' not in line:
+        return line
+    return re.sub(rf'("(?:[^"]|"")*+")(?: +(?=[{re.escape(separator)}\n]))?', r"\1", line)
 
 
 def _rows(lines: Iterable[str], separator: str, line: int, strict: bool = True) -> Iterator[Row]:

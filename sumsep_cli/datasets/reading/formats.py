@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection, Iterator
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -121,8 +122,10 @@ def _read_workbook(path: Path, options: ReadOptions, expected: Collection[str]) 
         # A title or a footnote across the table stays a single cell.
         if layout.start <= top + 1 <= len(grid) and sum(map(bool, grid[top])) > 1:
             _fill(grid[top : bottom + 1], left, right)
+    # A name that is merged downwards shows that the header has several rows.
+    header_ends = [bottom + 1 for (top, _), (bottom, _) in merged if top + 1 < layout.start]
     body = Body(layout)
-    blocks = list(in_blocks(body.data(rows[layout.start - 1 :]), layout.names))
+    blocks = list(in_blocks(body.data(rows[max([layout.start - 1, *header_ends]) :]), layout.names))
     body.finish()
     return layout.table(lambda: iter(blocks))
 
@@ -150,6 +153,8 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> str:
 
 
 def _sheet_text(value: object) -> str:
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
     if not isinstance(value, float):
         return str(value)
     # A fourth decimal keeps a stored 1.234 from being taken for thousands.
@@ -182,8 +187,9 @@ def _sparse_blocks(text: TextFile) -> Iterator[tuple[Any, np.ndarray]]:
 
     with text.open() as stream:
         while block := stream.read(BLOCK_BYTES) + stream.readline():
+            content = block.encode().rstrip(b"\x1a\0")  # DOS's mark of a file's end
             try:
-                yield load_svmlight_file(io.BytesIO(block.encode()), zero_based=True)
+                yield load_svmlight_file(io.BytesIO(content), zero_based=True)
             except (ValueError, OverflowError) as error:
                 raise InputError(
                     f"not valid LIBSVM ({error}). A line is a label, then INDEX:VALUE in rising "

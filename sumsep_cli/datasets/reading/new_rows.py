@@ -18,7 +18,7 @@ from sumsep_cli.datasets.reading.numerals import DecimalVote
 from sumsep_cli.datasets.reading.opening import file_name, opened
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.datasets.reading.training_file import TrainingFile
-from sumsep_cli.datasets.reading.user_files import text_frame, totals_row
+from sumsep_cli.datasets.reading.user_files import says_total, text_frame, without_totals
 from sumsep_cli.datasets.reading.values import ColumnReader, Distinct
 from sumsep_cli.errors import InputError
 from sumsep_cli.formulas import unescape_formula
@@ -72,11 +72,8 @@ def read_rows(
         new_classes: list[str] = []
         n_rows, n_empty, first_empty = 0, 0, 0
         for cells in table.blocks():
-            if (total := totals_row(cells)) and total[1] in numeric:  # so it cannot be data
-                table.notes.append(
-                    f"skipped {table.unit} {cells.places[total[0]]}: it holds totals."
-                )
-                cells = cells.where(np.arange(len(cells.places)) != total[0])
+            # The word Total in a column of numbers cannot be data.
+            cells = without_totals(cells, says_total(cells, numeric), table)
             if not len(cells.places):
                 continue
             columns = {f.name: _column(reader, cells, f, found[f.name], unseen) for f in used}

@@ -12,7 +12,9 @@ from sumsep_cli.datasets.reading.cells import Cells
 
 MISSING = {
     *("", "?", ".", "na", "n/a", "n.a.", "nan", "null", "<na>", "\\n"),
-    *("#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?"),
+    *("#n/a", "#null!", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#spill!", "#calc!"),
+    *("#nv", "#wert!", "#zahl!", "#bezug!", "#valeur!", "#nombre!", "#n/d", "#¡div/0!", "#¡valor!"),
+    *("#na", "#n/a n/a", "-nan", "1.#qnan", "-1.#qnan", "1.#ind", "-1.#ind", "err:502"),
 }
 # In a column of text these could be categories. SAS and Stata have .a to .z.
 MISSING_NUMBER = {

@@ -1,9 +1,9 @@
 """From a path, which may be packed or be standard input, to bytes and then to text."""
 
 import bz2
+import codecs
 import gzip
 import lzma
-import math
 import re
 import sys
 import zipfile
@@ -11,11 +11,12 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from sumsep_cli.errors import InputError
 
@@ -23,9 +24,27 @@ MAX_BYTES = 2_000_000_000
 BLOCK_BYTES = 2_000_000
 
 _PACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip, rb"BZh\d1AY": bz2, rb"\xfd7zXZ": lzma}
+_PACKINGS = 2  # as of a table.csv.gz in a zip file
+_HIDDEN = re.compile(r"/$|__MACOSX|(^|/)(\.[^./]|Thumbs\.db$|desktop\.ini$)")
+_DOCUMENT = re.compile(r"(?i)readme|licen[cs]e|\.(names|md|pdf|docx?|html?|png|jpe?g)$")
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
-# Given more to choose from, the library takes Western accents for those of other languages.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_ALL_SCRIPTS = (
+    *_WESTERN,
+    *("cp1251", "koi8-r", "cp866", "cp1253", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949"),
+)
+# Offered other scripts, chardet takes a lone £ or é for one of their letters.
+_NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
+_SAMPLE_BLOCKS, _SAMPLE_BYTES = 8, 1 << 16
+# chardet knows prose, and a table's numbers would drown its few words.
+_FILLER = re.compile(
+    rb"""(?x) (?<=[\t-~]{14}) (?:[\t-~]{2})+ (?=[\t-~]{14})  # the middle of a long run of ASCII
+    | \A (?:[0-9A-Z]{2})+  # a first name such as BMI, which is also how a bitmap starts
+    | (?<=[\t-?]) (?:[\t-?]{2})+  # digits and separators
+    | [ -?]\0 (?:\0\0)?  # a digit or separator in UTF-16 or UTF-32
+    | (?<=[\t-~]{2}) [\x1a\0]+ \Z | \x1a\Z  # padding, and DOS's mark of a file's end"""
+)
 
 
 def check_bytes(size: int) -> None:
@@ -56,6 +75,12 @@ def _unpacked(path: Path, stack: ExitStack) -> Path:
         path = _copied(sys.stdin.buffer, stack)
     elif not path.is_file():  # a pipe
         path = _copied(stack.enter_context(path.open("rb")), stack)
+    for _ in range(_PACKINGS):
+        path = _unpacked_once(path, stack)
+    return path
+
+
+def _unpacked_once(path: Path, stack: ExitStack) -> Path:
     start = first_bytes(path)
     packer = next((packer for mark, packer in _PACKERS.items() if re.match(mark, start)), None)
     try:
@@ -84,8 +109,8 @@ def _unzipped(path: Path, stack: ExitStack) -> Path:
     check_bytes(sum(member.file_size for member in archive.infolist()))
     if _WORKBOOK_PARTS.intersection(archive.namelist()):
         return path
-    names = [n for n in archive.namelist() if not re.search(r"/$|__MACOSX|(^|/)\.[^./]", n)]
-    names = [n for n in names if not re.search(r"(?i)readme|licen[cs]e|\.names$", n)] or names
+    names = [name for name in archive.namelist() if not _HIDDEN.search(name)]
+    names = [name for name in names if not _DOCUMENT.search(name)] or names
     if len(names) != 1:
         raise InputError(f"the zip file holds {len(names)} files. Unpack it, and give one table.")
     return _copied(stack.enter_context(archive.open(names[0])), stack)
@@ -119,45 +144,37 @@ class TextFile:
                     stream.seek(0)
                 yield stream
         except UnicodeError:
-            raise self.invalid(self.encoding) from None
+            raise InputError(
+                f"line {self._first_invalid_line()} is not valid {self.encoding}. Save the table "
+                "as CSV in UTF-8, or give its --encoding."
+            ) from None
 
-    def invalid(self, encoding: str) -> InputError:
-        with self.path.open(encoding=encoding, errors="replace") as stream:
+    def _first_invalid_line(self) -> int:
+        with self.path.open(encoding=self.encoding, errors="replace") as stream:
             try:
-                line = next((n for n, text in enumerate(stream, 1) if "\ufffd" in text), 1)
+                return next((n for n, text in enumerate(stream, 1) if "\ufffd" in text), 1)
             except UnicodeError:  # UTF-16 without its byte order mark
-                line = 1
-        return InputError(
-            f"line {line} is not valid {encoding}. Save the file as UTF-8, or give --encoding."
-        )
+                return 1
 
 
 def decoded(path: Path, encoding: str | None) -> TextFile:
-    """The file in the given encoding, or in the one that charset-normalizer finds."""
+    """The file in the given encoding, or in the one that chardet finds."""
     if encoding:
         return TextFile(path, encoding)
     sample = _sample(path)
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf)
-    # The library ranks by how much the text looks like prose, which a table of prices does not.
-    is_utf8 = b"\0" not in sample and any(match.encoding == "utf_8" for match in matches)
-    found = matches["utf_8"] if is_utf8 else matches.best()
-    if found is None or (found.chaos >= 1 and not is_utf8):
+    candidates = _ALL_SCRIPTS if _NOT_WESTERN.search(sample) else _WESTERN
+    found = chardet.detect(sample, include_encodings=candidates)["encoding"]
+    if found is None:
         raise InputError(
-            "it holds NUL or other bytes that are no text in Unicode or cp1252. Give its "
-            "--encoding, such as cp1251 or gbk, or save the table as CSV in UTF-8."
+            "it holds NUL or other control bytes, so it is damaged or is not text, Excel or "
+            "Parquet. Save the table as CSV, or give its --encoding."
         )
-    text = TextFile(path, found.encoding.replace("_", "-"))
-    if text.encoding == "cp1252" and re.search(rb"\xc3[\xa0-\xbf]", sample):
-        raise text.invalid("utf-8")  # two encodings in one file would split a category in two
-    return text
+    return TextFile(path, codecs.lookup(found).name)
 
 
 def _sample(path: Path) -> bytes:
-    """The first block that is more than ASCII, or else the last, in whole characters."""
-    sample = b""
+    """The first parts of a file that are more than plain ASCII, wherever they lie."""
     with path.open("rb") as stream:
-        while sample.isascii() and (block := stream.read(1 << 16)):
-            sample = block if len(block) == 1 << 16 else sample + block
-        while not sample[-1:].isascii() and (rest := stream.read(4)):
-            sample += rest
-    return sample
+        blocks = iter(lambda: stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES), b"")
+        telling = (block for block in blocks if not block.isascii() or b"\0" in block)
+        return _FILLER.sub(b"", b"".join(islice(telling, _SAMPLE_BLOCKS)))

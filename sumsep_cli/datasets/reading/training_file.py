@@ -57,3 +57,4 @@ class FileDataset(Dataset):
 
     reading: TrainingFile = field(default_factory=TrainingFile)
     aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # columns set aside, as their text
+    repeated_ids: tuple[str, ...] = ()  # columns that look like ids, in which some value repeats

@@ -1,7 +1,7 @@
 """A user's file as a data set to learn from."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sumsep_cli.columns import ids
 from sumsep_cli.columns.dates import looks_like_date
 from sumsep_cli.columns.messages import left_out
 from sumsep_cli.datasets.dataset import Table
@@ -23,7 +24,10 @@ from sumsep_cli.datasets.reading.training_file import FileDataset, TrainingFile
 from sumsep_cli.datasets.reading.values import ColumnReader, LeftOut, original_text
 from sumsep_cli.errors import InputError
 
-_TOTAL = re.compile(r"(?i)\b(totals?|totale|totaal|sums?|summe|somme|gesamt|overall)\b")
+_TOTAL = re.compile(
+    r"(?i)\b(totals?|totale|totaal|sums?|suma|summe|somme|gesamt|overall|итого|合计|合計|总计)\b"
+)
+_FOOT_ROWS = 5  # a row of totals may have footnotes below it
 
 
 def open_file(
@@ -47,9 +51,14 @@ def open_file(
         reader, vote = ColumnReader(table, options), numerals.DecimalVote()
         vote.count(cells, (n for n in names if n not in categorical and n not in table.unused))
         reader.settle_decimal(vote)
-        cells = _labelled(_without_totals(cells, reader), target, reader)
+        decimal = reader.decimal or "."
+        totals = [row for row in says_total(cells, columns) if _holds_sums(cells, row, decimal)]
+        cells = _labelled(without_totals(cells, totals, table), target, reader)
         y, classes = read_labels(reader, cells, target, target in categorical)
         set_aside = text_frame(cells, aside)
+        repeated = [
+            *_repeated_ids(cells, (n for n in columns if n not in (target, *aside)), reader)
+        ]
         features = _features(cells, names, categorical, reader)
         notes = table.notes + reader.notes()
         if not features:
@@ -69,6 +78,7 @@ def open_file(
         notes=[f"{name}: {note}" for note in notes],
         reading=reading,
         aside=set_aside,
+        repeated_ids=tuple(dict.fromkeys(repeated + reader.repeated_ids)),
     )
 
 
@@ -78,14 +88,21 @@ def text_frame(cells: Cells, names: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.RangeIndex(len(cells.places)))
 
 
-def totals_row(cells: Cells) -> tuple[int, str] | None:
-    """The last row that is not blank and its first cell's column, if that says Total."""
-    texts = [name for name, column in cells.columns.items() if column.type == pa.string()]
-    for row in reversed(range(len(cells.places))[-5:]):
-        for name in texts:
-            if word := (cells.columns[name][row].as_py() or "").strip():
-                return (row, name) if _TOTAL.search(word) else None
-    return None
+def says_total(cells: Cells, names: Iterable[str]) -> list[int]:
+    """Those of the last rows that have a word such as Total in one of these columns."""
+    rows = range(len(cells.places))[-_FOOT_ROWS:]
+    texts = (cells.columns[name] for name in names if name in cells.columns)
+    feet = [column[rows.start :].to_pylist() for column in texts if column.type == pa.string()]
+    return [row for row, *words in zip(rows, *feet, strict=True) if any(map(_is_total, words))]
+
+
+def _is_total(cell: str | None) -> bool:
+    return bool(cell and _TOTAL.search(cell))
+
+
+def without_totals(cells: Cells, rows: list[int], table: FileTable) -> Cells:
+    table.notes += [f"skipped {table.unit} {cells.places[row]}: it holds totals." for row in rows]
+    return cells.where(~np.isin(np.arange(len(cells.places)), rows)) if rows else cells
 
 
 def _find_target(table: FileTable, target: str | None) -> str:
@@ -108,23 +125,25 @@ def _filled(cells: Cells, name: str) -> np.ndarray:
     return pc.not_equal(pc.utf8_trim_whitespace(column), "").fill_null(False).to_numpy()
 
 
-def _without_totals(cells: Cells, reader: ColumnReader) -> Cells:
-    """A last row that says Total is data, unless each of its numbers is its column's sum."""
-    row, _ = totals_row(cells) or (0, "")
-    if row < 2:
-        return cells
+def _holds_sums(cells: Cells, row: int, decimal: str) -> bool:
+    """Whether each number in this row is the sum of those above it, which may be rounded."""
     totals = []
     for column in (column for column in cells.columns.values() if column.type == pa.string()):
         if numerals.is_number(column[row].as_py() or ""):
-            *above, total = numerals.to_numbers(column[: row + 1], reader.decimal or ".")
-            # The numbers above may each be rounded.
+            *above, total = numerals.to_numbers(column[: row + 1], decimal)
             if not np.isclose(np.nansum(above), total, rtol=1e-3):
-                return cells
+                return False
             totals.append(total)
-    if not any(totals):
-        return cells
-    reader.table.notes.append(f"skipped {reader.table.unit} {cells.places[row]}: it holds totals.")
-    return cells.where(np.arange(len(cells.places)) != row)
+    return row >= 2 and any(totals)
+
+
+def _repeated_ids(cells: Cells, names: Iterable[str], reader: ColumnReader) -> Iterator[str]:
+    """The columns named like an id that have many values, some of them in several rows."""
+    for name in filter(ids.has_id_name, names):
+        if cells.columns[name].type in (pa.string(), pa.float64()):
+            counts = reader.distinct(cells, name).counts
+            if counts.max() > 1 and np.count_nonzero(counts) >= ids.FEWEST_IDS:
+                yield name
 
 
 def _labelled(cells: Cells, target: str, reader: ColumnReader) -> Cells:

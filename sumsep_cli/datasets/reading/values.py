@@ -22,6 +22,8 @@ from sumsep_cli.formulas import unescape_formula
 
 MAX_CATEGORIES = 1000
 
+_SERIAL_OF_1970 = 25_569
+_SERIAL_SHOWN_FROM = 30_000  # 1982; smaller numbers could be the days of R, SAS or Stata
 _REMEDY = (
     "Correct it, or give --na VALUE if it means missing (or --categorical COLUMN when fitting or "
     "running)."
@@ -81,6 +83,7 @@ class ColumnReader:
         self.table, self.options = table, options
         self.decimal = options.decimal  # None as long as nothing depends on it
         self.day_first: dict[str, bool] = {}  # by column
+        self.repeated_ids: list[str] = []  # of the text that was left out
         self._markers = MISSING - {word.strip().lower() for word in options.not_na}
         self._as_missing: dict[str, str] = {}  # by column, a marker that could be a category
         self._merged: dict[str, str] = {}  # by column, an example of merged spellings
@@ -167,7 +170,7 @@ class ColumnReader:
         return np.isnan(dates.read_dates(sample).seconds).mean() <= 0.2
 
     def dates(self, cells: Cells, values: Distinct) -> np.ndarray:
-        values = values.without(MISSING | MISSING_NUMBER)
+        values = self._numbered_days(cells, values.without(MISSING | MISSING_NUMBER))
         order = self.options.day_first
         order = self.day_first.get(values.name) if order is None else order
         found = dates.read_dates(values.text, order, insist=order is not None)
@@ -182,6 +185,21 @@ class ColumnReader:
             self.day_first[values.name] = found.day_first
         return dates.to_datetimes(found.seconds)[values.rows]
 
+    def _numbered_days(self, cells: Cells, values: Distinct) -> Distinct:
+        """In a column that is known to hold dates, 20240315 and Excel's 45366 become 2024-03-15."""
+        text = pc.replace_substring_regex(values.text, r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3")
+        days = numerals.to_numbers(pc.replace_substring(text, ",", "."), ".")
+        is_number = ~np.isnan(days)
+        if not is_number.any():
+            return values._replace(text=text)
+        are_serial = days[is_number].max() >= _SERIAL_SHOWN_FROM
+        problem = f"is a number, not a date. In a spreadsheet, format it as a date. {_REMEDY}"
+        self.refuse(cells, values, is_number & ~(are_serial & (days > 60) & (days < 1e5)), problem)
+        note = f"the numbers in column {values.name!r} are read as Excel's serial dates."
+        self.table.notes.append(note)
+        instants = dates.to_datetimes(np.round((days - _SERIAL_OF_1970) * 86_400))
+        return values._replace(text=pc.coalesce(pa.array(instants).cast(pa.string()), text))
+
     def find_date_order(self, cells: Cells, name: str) -> None:
         """Note the order of day and month, if these rows show it."""
         if cells.columns[name].type == pa.string() and name not in self.day_first:
@@ -191,11 +209,14 @@ class ColumnReader:
 
     def _free_text(self, cells: Cells, values: Distinct) -> pd.Categorical:
         n_distinct = int(values.present.sum())
-        if ids.is_text_id(n_distinct, int(values.counts.sum())):
-            raise LeftOut(ids.TEXT_ID)
-        if n_distinct > MAX_CATEGORIES:
-            raise LeftOut(f"over {MAX_CATEGORIES:,} categories are used only with --categorical")
-        return self.categories(cells, values)
+        n_present = int(values.counts.sum())
+        is_id = ids.is_text_id(n_distinct, n_present)
+        if not is_id and n_distinct <= MAX_CATEGORIES:
+            return self.categories(cells, values)
+        if n_distinct < n_present:
+            self.repeated_ids.append(values.name)
+        too_many = f"over {MAX_CATEGORIES:,} categories are used only with --categorical"
+        raise LeftOut(ids.TEXT_ID if is_id else too_many)
 
     def categories(self, cells: Cells, values: Distinct) -> pd.Categorical:
         """Spellings that differ by spaces or case become the commonest of them."""

@@ -20,6 +20,9 @@ PLAIN = HEADER + DATA
         HEADER + DATA.replace("\n", ",{3}\n"),
         HEADER + "0,'x',\"n\"\n\n% note\n'2.5',y,p",
         HEADER + "{}\n{0 2.5, 1 y, 2 'p'}, {2}\n",
+        PLAIN + "\x1a",
+        PLAIN.replace("@data\n", "@data "),
+        PLAIN.replace(",y,", ",'\\u0079',"),
         PLAIN.replace("numeric", "REAL [0, 20]"),
         PLAIN.replace("numeric", "integer[0,5]").replace(" {", "{"),
         PLAIN.replace("@attribute ", "  @ATTRIBUTE\t").replace("\n", "\r\n"),
@@ -31,6 +34,11 @@ def test_spellings_of_one_table(read, content):
     table = read(content, None).table
     assert table.X.to_dict("list") == {"a": [0, 2.5], "k": ["x", "y"]}
     assert table.labels.tolist() == ["n", "p"]
+
+
+def test_an_empty_field_is_missing_and_a_percentage_is_no_comment(read):
+    X = read(HEADER.replace("x,y", "5%,y") + ",5%,n\n1,y,p% note\n", None).table.X
+    assert X.fillna({"a": -9}).to_dict("list") == {"a": [-9, 1], "k": ["5%", "y"]}
 
 
 def test_what_is_declared_is_kept(read):

@@ -7,8 +7,10 @@ import lzma
 import re
 import unicodedata
 import zipfile
+from datetime import timedelta
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -119,6 +121,8 @@ ORDINARY = {
     "bzip2": bz2.compress(CLEAN.encode()),
     "xz": lzma.compress(CLEAN.encode()),
     "zip": zipped({"d/": "", "d/t.csv": CLEAN, "__MACOSX/._t.csv": "x", "README.txt": "x"}),
+    "gzip in a zip": zipped({"t.csv.gz": gzip.compress(CLEAN.encode()), "codebook.pdf": "x"}),
+    **{m: CLEAN.replace(",,", f",{m},") for m in ["#NV", "#SPILL!", "1.#QNAN", "Err:502"]},
     "zipped Excel": zipped({"t.xlsx": saved("to_excel", index=False)}),
     "R row names of a subset": HEADER.replace(",", " ")
     + FRAME.set_axis(range(90, 10, -5)).to_csv(sep=" ", header=False, na_rep="NA"),
@@ -225,7 +229,6 @@ REFUSED = {
     "line 5 has 5 fields": CLEAN.replace("870.75", "870,75", 1),
     "line 17 has 2 fields": CLEAN[:-14],
     "line 3 has an unclosed": CLEAN.replace("New York", '"New York', 1),
-    "line 2 is not valid utf-8": CLEAN.encode().replace("ü".encode(), b"\xfc", 1),
     "2 columns are named 'age'": CLEAN.replace("income", "age"),
     "Did you mean 'outcomes'": CLEAN.replace("outcome", "outcomes"),
     "only one class": CLEAN.replace("yes", "no"),
@@ -331,10 +334,76 @@ def test_bad_flags_are_refused(options):
         ReadOptions(**options)
 
 
-def test_a_named_encoding_is_used(read):
-    content = CLEAN.replace("Zürich", "Москва").encode("cp1251")
-    assert "Москва" in read(content, encoding="cp1251").table.X["city"].tolist()
-    assert "--encoding" in read(content).notes[0]
+@pytest.mark.parametrize(
+    ("footer", "n_rows"),
+    [
+        (",9,Total\n", 3),
+        ("Grand total,9,all\nSource: us,,\n", 3),
+        ("合计,9,合计\n", 3),
+        ("Total,8,x\n", 4),
+    ],
+)
+def test_a_row_of_totals_is_dropped_only_if_it_holds_the_sums(read, footer, n_rows):
+    assert len(read("k,a,outcome\np,2,x\nq,3,y\np,4,x\n" + footer).table.y) == n_rows
+
+
+def test_a_quoted_value_keeps_its_spaces_in_an_irregular_file(read):
+    X = read('k,outcome\n"5"" , wide" ,x\nb,y\nSource: us\n').table.X
+    assert X.k.tolist() == ['5" , wide', "b"]
+
+
+def test_a_header_of_merged_rows_and_durations_in_a_sheet(read):
+    workbook = openpyxl.Workbook()
+    for row in [["wait", "size", "outcome"], [None, "cm", None]]:
+        workbook.active.append(row)
+    for hours in range(4):
+        workbook.active.append([timedelta(hours=10 * hours), hours + 0.5, "xy"[hours % 2]])
+    workbook.active.merge_cells("A1:A2")
+    workbook.active.merge_cells("C1:C2")
+    workbook.save(buffer := io.BytesIO())
+    assert read(buffer.getvalue()).table.X.to_dict("list") == {
+        "wait": [0, 36_000, 72_000, 108_000],
+        "size": [0.5, 1.5, 2.5, 3.5],
+    }
+
+
+def test_ids_that_repeat_are_named(read):
+    frame = pd.DataFrame(
+        {
+            "customer_id": np.arange(60) // 5,
+            "name": [f"P{i}" for i in [0, *range(59)]],
+            "row_id": range(60),
+            "type_id": [1, 2, 3] * 20,
+            "outcome": ["x", "y"] * 30,
+        }
+    )
+    for ignore in ((), ("customer_id",)):
+        assert read(frame.to_csv(index=False), ignore=ignore).repeated_ids == (
+            "customer_id",
+            "name",
+        )
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        ("45366\n25569.75", ["2024-03-15", "1970-01-01 18:00"]),
+        ("20240315\n19991231", ["2024-03-15", "1999-12-31"]),
+        ("2024-03-14\n45366", ["2024-03-14", "2024-03-15"]),
+        ("19797\n19798", None),
+        ("1710460800\n45366", None),
+    ],
+)
+def test_numbers_in_a_models_date_column(write, cells, days):
+    wanted, notes = Wanted([Feature("seen", is_date=True)]), []
+    rows = read_rows(write(f"seen\n{cells}\n"), ReadOptions(), wanted, notes.append)
+    if days is None:
+        with pytest.raises(InputError, match=r"line 2, column 'seen'.*a number, not a date"):
+            list(rows)
+        return
+    [block] = rows
+    assert block.X.seen.tolist() == [*map(pd.Timestamp, days)]
+    assert any("serial" in note for note in notes) == ("45366" in cells)
 
 
 def test_arff_declares_its_categories_and_its_target(read):
@@ -349,7 +418,7 @@ def test_arff_declares_its_categories_and_its_target(read):
 
 
 def test_libsvm_leaves_zeros_out(read, write):
-    table = read("+1 1:0.5 3:2 # note\n-1 2:1e-1\n", None).table
+    table = read("+1 1:0.5 3:2 # note\n-1 2:1e-1\n\x1a", None).table
     assert table.X.to_dict("list") == {"x1": [0.5, 0], "x2": [0, 0.1], "x3": [2, 0]}
     assert table.labels.tolist() == [1, -1]
     X = read_features(write("0 2:4\n"), list(table.X))
