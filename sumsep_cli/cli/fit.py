@@ -139,7 +139,7 @@ def command(
     if str(output) != STANDARD_STREAM:
         note(f"Saved {output}.")
 
-    summary = {"model": method.name, "selected": chosen, "positive": positive}
+    summary: dict[str, Any] = {"model": method.name, "selected": chosen, "positive": positive}
     if plan:
         with model_notes(), progress_bar("Cross-validating") as progress:
             if seconds > SECONDS_WORTH_A_NOTE:
