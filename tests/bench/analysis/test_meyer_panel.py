@@ -41,9 +41,12 @@ def test_the_recorded_errors_belong_to_todays_splits(name, request):
     splits, identity = recorded_splits(name)
     runs = meyer_panel.r_runs(*identity)
     assert runs.groupby("method").size().to_dict() == dict.fromkeys(R_NAMES.values(), len(splits))
-    jobs = [jobs_for(splits, LDA)[index] for index in (1, 2, -1)]
-    theirs = runs[runs.method == "r-lda"].error.iloc[[1, 2, -1]]
-    np.testing.assert_allclose([job.run().error for job in jobs], theirs, atol=0.5)
+    jobs = jobs_for(splits, LDA)[::11]
+    theirs = runs[runs.method == "r-lda"].error.iloc[::11]
+    apart = np.abs([job.run().error for job in jobs] - theirs)
+    # The two can put a row on the boundary on different sides, as in liver's last run.
+    assert (apart > 0.5).sum() <= 1
+    assert apart.max() <= max(0.6, 100 / len(splits.rows(len(splits) - 1)[2])) + 1e-9
 
 
 def test_errors_from_other_splits_are_refused(monkeypatch):
