@@ -73,8 +73,8 @@ class TimeBudget:
 
     def load_kernels(self) -> None:
         """Off the clock, as compiling cannot be cut short and is done only once."""
-        from sumsep_cli.models.auto.classifier import _load_kernels
+        from sumsep_cli.models.auto.classifier import load_kernels
 
         started = monotonic()
-        _load_kernels()
+        load_kernels()
         self.end += monotonic() - started

@@ -115,7 +115,7 @@ class SumSepClassifierCV(SeparableClassifier):
         if groups is not None and times is not None:
             raise InputError("Give groups or times, not both.")
         if self.time_limit is not None:
-            _load_kernels()
+            load_kernels()
         deadline, rng = Deadline(self.time_limit), generator(self.random_state)
         matrix, codes, weights = self._read_training(X, y, sample_weight)
         priors = self._log_priors(codes, weights)
@@ -179,6 +179,6 @@ def _merge_copies(
 
 
 @cache
-def _load_kernels() -> None:
+def load_kernels() -> None:
     """Three classes, so that both solvers run."""
     SumSepClassifierCV(rank=1, level=0).fit(np.arange(12.0)[:, None] ** 2, np.arange(12) % 3)
