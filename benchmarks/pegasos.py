@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import Measurement, best_time
 from sumsep_cli.bench.analysis.published import figures
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.models.additive.classifier import AdditiveClassifier
 from sumsep_cli.models.additive.settings import default_grid

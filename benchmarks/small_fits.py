@@ -10,7 +10,8 @@ from benchmarks.measure import Measurement, best_time
 from sumsep_cli import SumSepClassifier
 from sumsep_cli.bench.methods.method import MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import jobs_for
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.models.inputs.seeds import generator
 from sumsep_cli.models.separable.sample import sort_rows

@@ -17,8 +17,9 @@ from tempfile import TemporaryDirectory
 from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.frames import stored_frame
 from sumsep_cli.bench.running.export import MANIFEST, holds_other_splits, reopen_splits
-from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.store import Store
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import cache_folder, shipped_folder, write_atomically

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.running.protocols import load_splits
+    from sumsep_cli.bench.splitting.splits import load_splits
     from sumsep_cli.datasets.loading import load_dataset
     from sumsep_cli.models.additive.classifier import AdditiveClassifier
     from sumsep_cli.models.additive.projection import RandomProjection
@@ -32,7 +32,7 @@ _HOMES = {
     "SumSepClassifierCV": "models.auto.classifier",
     "load_dataset": "datasets.loading",
     "load_model": "models.saving.mixin",
-    "load_splits": "bench.running.protocols",
+    "load_splits": "bench.splitting.splits",
     "plot_model": "report.model_plot.figure",
 }
 

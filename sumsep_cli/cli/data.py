@@ -23,7 +23,8 @@ from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import write_atomically
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.running.protocols import Protocol, Splits
+    from sumsep_cli.bench.splitting.protocols import Protocol
+    from sumsep_cli.bench.splitting.splits import Splits
 
 
 @click.group("data")
@@ -138,9 +139,10 @@ def export(
 
     The class is the last column. `sumsep import` stores predictions made on the splits.
     """
-    from sumsep_cli.bench.running.dependent_data import open_for
     from sumsep_cli.bench.running.export import MANIFEST, manifest
-    from sumsep_cli.bench.running.protocols import Protocol, Splits
+    from sumsep_cli.bench.splitting.dependent_data import open_for
+    from sumsep_cli.bench.splitting.protocols import Protocol
+    from sumsep_cli.bench.splitting.splits import Splits
     from sumsep_cli.datasets.loading import is_file
     from sumsep_cli.report.data_csv import labelled_csv
 

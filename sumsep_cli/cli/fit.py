@@ -95,8 +95,8 @@ def command(
     """
     from joblib import cpu_count
 
-    from sumsep_cli.bench.running.dependent_data import dependence_of
-    from sumsep_cli.bench.running.protocols import Protocol
+    from sumsep_cli.bench.splitting.dependent_data import dependence_of
+    from sumsep_cli.bench.splitting.protocols import Protocol
     from sumsep_cli.columns.categories import category_text
     from sumsep_cli.datasets.reading.training_file import TrainingFile
     from sumsep_cli.models.saving.model_file import save_model
@@ -200,7 +200,7 @@ def _one_method(
 
 
 def _id_notes(dataset: "Dataset", learner: "Learner") -> list[str]:
-    from sumsep_cli.bench.running.leaks import repeated_id_notes
+    from sumsep_cli.bench.splitting.leaks import repeated_id_notes
 
     return [] if learner.dependence else repeated_id_notes(dataset)
 

@@ -59,7 +59,7 @@ def protocol_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_protocol(**arguments: Any) -> Any:
-        from sumsep_cli.bench.running.protocols import Protocol
+        from sumsep_cli.bench.splitting.protocols import Protocol
 
         protocol = Protocol(**{field.name: arguments.pop(field.name) for field in fields(Protocol)})
         return command(protocol=protocol, **arguments)

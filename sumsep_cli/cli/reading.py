@@ -17,7 +17,7 @@ from sumsep_cli.errors import InputError
 from sumsep_cli.files import STANDARD_STREAM, check_writable, write_atomically
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.running.protocols import Protocol
+    from sumsep_cli.bench.splitting.protocols import Protocol
     from sumsep_cli.datasets.dataset import Dataset
 
 target_option = click.option(
@@ -73,7 +73,7 @@ def open_noted(
     from sumsep_cli.datasets.loading import is_file, open_dataset
 
     if protocol:
-        from sumsep_cli.bench.running.dependent_data import open_for
+        from sumsep_cli.bench.splitting.dependent_data import open_for
 
         dataset = open_for(protocol, name, target, options)
     else:

@@ -15,7 +15,8 @@ from sumsep_cli.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
     from sumsep_cli.bench.methods.tuning import Criterion, Inner
-    from sumsep_cli.bench.running.protocols import Protocol, Splits
+    from sumsep_cli.bench.splitting.protocols import Protocol
+    from sumsep_cli.bench.splitting.splits import Splits
 
 
 @click.command("run")
@@ -126,8 +127,8 @@ def _open_all(
     names: tuple[str, ...], target: str | None, read_options: Any, protocol: "Protocol"
 ) -> tuple[list["Splits"], bool]:
     """The splits of each set that can be had, and whether that is all of them."""
-    from sumsep_cli.bench.running.dependent_data import open_for
-    from sumsep_cli.bench.running.protocols import Splits
+    from sumsep_cli.bench.splitting.dependent_data import open_for
+    from sumsep_cli.bench.splitting.splits import Splits
     from sumsep_cli.datasets.catalogue.entries import resolve
     from sumsep_cli.datasets.loading import is_file
 

@@ -136,6 +136,8 @@ def _time_of_day(fields: pa.StructArray) -> np.ndarray:
 
 def holds_dates(values: pd.Series) -> bool:
     """Whether the column has a type for dates, or holds Python's dates."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return holds_dates(values.cat.categories.to_series())
     if values.dtype == object:
         return pd.api.types.infer_dtype(values) in ("date", "datetime", "datetime64", "period")
     return values.dtype.kind == "M" or isinstance(values.dtype, pd.PeriodDtype)
@@ -143,6 +145,8 @@ def holds_dates(values: pd.Series) -> bool:
 
 def to_seconds(values: pd.Series) -> np.ndarray:
     """A column that `holds_dates` as seconds, with NaN where missing. A period is its start."""
+    if isinstance(values.dtype, pd.CategoricalDtype):
+        return np.append(to_seconds(values.cat.categories.to_series()), np.nan)[values.cat.codes]
     if values.dtype == object and pd.api.types.infer_dtype(values) == "period":
         values = pd.Series(pd.PeriodIndex(values))
     if isinstance(values.dtype, pd.PeriodDtype):

@@ -26,7 +26,7 @@ def is_date(column: pd.Series) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class LabelledRows:
     """Labelled rows. A column of X holds float64, dates or categories; y indexes `classes`."""
 
     X: pd.DataFrame
@@ -34,14 +34,14 @@ class Table:
     classes: tuple[Any, ...]
 
     @classmethod
-    def from_labels(cls, X: pd.DataFrame | np.ndarray, labels: Any) -> "Table":
+    def from_labels(cls, X: pd.DataFrame | np.ndarray, labels: Any) -> "LabelledRows":
         if isinstance(X, np.ndarray):
             X = pd.DataFrame(X, columns=default_names(X.shape[1]), dtype=np.float64, copy=False)
         codes, classes = pd.factorize(np.asarray(labels), sort=True)
         return cls(X.reset_index(drop=True), codes.astype(np.int64), tuple(classes.tolist()))
 
     @classmethod
-    def drawn(cls, generator: str, n_rows: int, *identity: object) -> "Table":
+    def drawn(cls, generator: str, n_rows: int, *identity: object) -> "LabelledRows":
         X, y = generators.draw(generator, n_rows, *identity)
         frame = pd.DataFrame(X, columns=default_names(X.shape[1]), copy=False)
         return cls(frame, y, generators.CLASSES)
@@ -74,7 +74,7 @@ class Dataset:
     name: str  # "meyer/liver", or a file's name
     label: str  # the short name that tables show
     digest: str
-    table: Table | None = None
+    table: LabelledRows | None = None
     generator: str | None = None
     target: str = "class"
     file_columns: tuple[str, ...] = ()  # of a user's file, used or not
@@ -88,9 +88,11 @@ class Dataset:
     def classes(self) -> tuple[Any, ...]:
         return self.table.classes if self.table else generators.CLASSES
 
-    def rows(self, n_samples: int | None = None, seed: int = 0) -> Table:
+    def rows(self, n_samples: int | None = None, seed: int = 0) -> LabelledRows:
         """The table, or a sample from the generator (by default as large as one run's)."""
         if self.table:
             return self.table
         assert self.generator and self.split_sizes
-        return Table.drawn(self.generator, n_samples or sum(self.split_sizes), "sample", seed)
+        return LabelledRows.drawn(
+            self.generator, n_samples or sum(self.split_sizes), "sample", seed
+        )

@@ -7,7 +7,7 @@ import numpy as np
 
 from sumsep_cli.bench.methods.scores import Scores
 from sumsep_cli.columns.categories import UNSEEN, category_text, match_categories
-from sumsep_cli.datasets.dataset import Table
+from sumsep_cli.datasets.dataset import LabelledRows
 from sumsep_cli.datasets.reading.training_file import TrainingFile
 from sumsep_cli.errors import InputError, unknown_name
 
@@ -17,7 +17,7 @@ class Decision(NamedTuple):
     threshold: float | None = None  # None predicts the likeliest class
 
 
-def positive_class(table: Table, label: str | None) -> int | None:
+def positive_class(table: LabelledRows, label: str | None) -> int | None:
     """The class that `label` names; by default the rarer of two, and none of more."""
     if label is not None:
         return _find_class(label, table.classes, "class for --positive")

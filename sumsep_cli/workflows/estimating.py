@@ -13,11 +13,12 @@ import pandas as pd
 from sumsep_cli.bench.analysis.judgement import Judgement
 from sumsep_cli.bench.analysis.metrics import error
 from sumsep_cli.bench.methods.scores import Scores
-from sumsep_cli.bench.running.dependent_data import dependence_of, with_dependence
 from sumsep_cli.bench.running.outcome import describe_failure
-from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.workers import in_parallel
-from sumsep_cli.datasets.dataset import Dataset, Table
+from sumsep_cli.bench.splitting.dependent_data import dependence_of, with_dependence
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
+from sumsep_cli.datasets.dataset import Dataset, LabelledRows
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.workflows.decision import scores_of
 from sumsep_cli.workflows.fitting import Learner, TimeBudget, copies_as_groups
@@ -41,7 +42,7 @@ class FoldPlan:
 
 @dataclass(frozen=True)
 class Estimate:
-    table: Table
+    table: LabelledRows
     rows: np.ndarray  # the positions of the rows that were held out, fold after fold
     folds: np.ndarray  # the fold of each of them
     scores: Scores
@@ -168,7 +169,7 @@ def _score_fold(splits: Splits, fold: int, learner: Learner) -> tuple[int, Score
     table, train, test = splits.rows(fold)
     # A class may be absent from a training part.
     seen, y = np.unique(table.y[train], return_inverse=True)
-    training = Table(table.X.iloc[train], y, tuple(seen.tolist()))
+    training = LabelledRows(table.X.iloc[train], y, tuple(seen.tolist()))
     learner = replace(learner.on_rows(train), method=learner.method.for_classes(table.classes))
     try:
         with warnings.catch_warnings(action="ignore"):  # the saved model's fit has given them

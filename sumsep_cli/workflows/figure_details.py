@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from sumsep_cli.bench.experiments.plan import ExperimentPlan, Refit
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.bench.running.protocols import Split
+from sumsep_cli.bench.splitting.splits import Split
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.models.explain.effects import feature_effects, term_factors
 from sumsep_cli.report.maji.figure3 import DRAWN

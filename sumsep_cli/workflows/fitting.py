@@ -9,9 +9,9 @@ import numpy as np
 from sumsep_cli.bench.methods.family import Params, candidates_of
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.selection import select
-from sumsep_cli.bench.running.dependence import Dependence, fit_arguments
-from sumsep_cli.bench.running.leaks import copies_of
-from sumsep_cli.datasets.dataset import Table
+from sumsep_cli.bench.splitting.dependence import Dependence, fit_arguments
+from sumsep_cli.bench.splitting.leaks import copies_of
+from sumsep_cli.datasets.dataset import LabelledRows
 from sumsep_cli.errors import InputError
 
 _SHORTEST_LIMIT = 0.001  # that `auto` accepts, in seconds
@@ -38,7 +38,7 @@ class Learner:
         """The same, for a part of the table."""
         return replace(self, dependence=self.dependence and self.dependence.take(rows))
 
-    def fit(self, table: Table) -> tuple[Any, Params]:
+    def fit(self, table: LabelledRows) -> tuple[Any, Params]:
         """The estimator fitted to all rows and their labels, with the parameters it selected."""
         method, grid, chosen = self.method, self.method.grid(*table.X.shape), {}
         if self.time_limit is not None:
@@ -57,7 +57,7 @@ class Learner:
         return estimator, getattr(estimator, "best_params_", {}) | chosen
 
 
-def copies_as_groups(table: Table) -> Dependence | None:
+def copies_as_groups(table: LabelledRows) -> Dependence | None:
     codes = copies_of(table)
     return None if codes is None else Dependence("group", "copies", codes)
 

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from sumsep_cli.bench.methods import default_grid, selection
 from sumsep_cli.bench.methods.baselines import panel
 from sumsep_cli.bench.methods.method import BASELINES
-from sumsep_cli.bench.running import preparation
+from sumsep_cli.bench.splitting import preparation
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.catalogue import generators
 from sumsep_cli.models.calibration import Sigmoid

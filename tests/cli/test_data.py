@@ -12,7 +12,7 @@ from sumsep_cli import load_dataset, load_splits
 from sumsep_cli.bench.running.export import reopen_splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.catalogue import entries as catalogue
-from sumsep_cli.datasets.dataset import Dataset, Table
+from sumsep_cli.datasets.dataset import Dataset, LabelledRows
 from sumsep_cli.errors import InputError
 from sumsep_cli.report.data_csv import frame_csv
 from sumsep_cli.report.data_tables import columns_table
@@ -144,9 +144,9 @@ def test_a_label_that_looks_like_a_formula_survives_an_export():
 
 def test_dates_are_described_hashed_and_written():
     seen = pd.to_datetime(["2024-03-01 00:00", None, "2024-01-02 10:30"]).as_unit("us")
-    table = Table.from_labels(pd.DataFrame({"seen": seen}), [0, 1, 0])
+    table = LabelledRows.from_labels(pd.DataFrame({"seen": seen}), [0, 1, 0])
     shown = to_terminal(columns_table(Dataset("t", "t", "", table)))
     assert "seen date 2024-01-02 10:30:00 to 2024-03-01 1" in " ".join(shown.split())
     assert frame_csv(table.X).splitlines()[1:] == ["2024-03-01 00:00:00", '""', str(seen[2])]
-    later = Table.from_labels(table.X + pd.Timedelta(seconds=1), [0, 1, 0])
+    later = LabelledRows.from_labels(table.X + pd.Timedelta(seconds=1), [0, 1, 0])
     assert later.digest() != table.digest()

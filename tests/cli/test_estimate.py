@@ -226,3 +226,7 @@ def test_worker_processes_give_the_same_estimate(monkeypatch):
     expected = estimate(TABLE, f"{QUICK} --folds 2")[0]
     monkeypatch.setattr(estimating, "SECONDS_WORTH_WORKERS", -1)
     assert estimate(TABLE, f"{QUICK} --folds 2 --jobs 2")[0] == expected
+
+
+def test_a_repeated_id_gets_a_note_that_names_the_flag():
+    assert "--group 'customer_id'" in fit(monthly_rows()).stderr

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from sumsep_cli.bench.running.protocols import Splits
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.cli.main import main
 
 

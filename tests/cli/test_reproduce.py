@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from sumsep_cli.bench.experiments.result import read_result
-from sumsep_cli.bench.running.protocols import load_splits
+from sumsep_cli.bench.splitting.splits import load_splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.loading import load_dataset
 from sumsep_cli.report.garcke.figure1 import surface

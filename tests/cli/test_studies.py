@@ -9,7 +9,8 @@ from click.testing import CliRunner
 from scipy import stats
 
 from sumsep_cli.bench.experiments.result import read_result
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.report.studies.table_plot import plot_result

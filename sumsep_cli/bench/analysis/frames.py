@@ -7,8 +7,9 @@ import pandas as pd
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.outcome import COLUMNS, Outcome
-from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.store import Series, Store
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 
 DESIGN = ["protocol", "test_to_train"]
 NOT_IMPORTED = Outcome(failure="nothing was imported for this split under these protocol flags")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.running import protocols
+from sumsep_cli.bench.splitting import splits as splitting
 from sumsep_cli.errors import UnavailableError
 from sumsep_cli.files import shipped_folder
 
@@ -62,7 +62,7 @@ def mismatch(dataset: str, digest: str, protocol: str) -> str | None:
     whole = protocol.replace(f", first {len(record['test_rows'])},", ",")
     if record["protocol"] not in (protocol, whole):
         return f"Meyer's methods were run in R on other splits ({record['protocol']})"
-    if (record["digest"], _recorded()["protocol_revision"]) != (digest, protocols.REVISION):
+    if (record["digest"], _recorded()["protocol_revision"]) != (digest, splitting.REVISION):
         return f"Meyer's methods were run in R on another version of {dataset} or of its splits"
     return None
 
@@ -118,7 +118,7 @@ def pair_agreement(runs: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame
 
 
 def errors_file(
-    sets: Iterable[tuple[protocols.Splits, str, pd.DataFrame]], versions: dict[str, str]
+    sets: Iterable[tuple[splitting.Splits, str, pd.DataFrame]], versions: dict[str, str]
 ) -> str:
     """The text of `ERRORS_FILE`, from each set's splits, protocol description and runs."""
     records = {}
@@ -136,7 +136,7 @@ def errors_file(
                 for name in R_NAMES.values()
             },
         }
-    content = {"versions": versions, "protocol_revision": protocols.REVISION, "datasets": records}
+    content = {"versions": versions, "protocol_revision": splitting.REVISION, "datasets": records}
     # One line for each list.
     return (
         re.sub(

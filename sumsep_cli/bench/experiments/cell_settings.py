@@ -11,7 +11,7 @@ import numpy as np
 
 from sumsep_cli.bench.methods.method import Method, StudyPoint
 from sumsep_cli.bench.running.jobs import jobs_for
-from sumsep_cli.bench.running.protocols import Splits
+from sumsep_cli.bench.splitting.splits import Splits
 
 Cell = tuple[str, str, str]  # part, data set, method
 

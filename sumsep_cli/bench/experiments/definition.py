@@ -18,7 +18,7 @@ from pydantic import (
 from sumsep_cli.bench.experiments.safe_yaml import read_yaml
 from sumsep_cli.bench.methods.method import MethodSpec, Setting
 from sumsep_cli.bench.methods.tuning import Criterion, Inner, Tuning
-from sumsep_cli.bench.running.protocols import Protocol
+from sumsep_cli.bench.splitting.protocols import Protocol
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.files import shipped_folder

@@ -15,10 +15,11 @@ from sumsep_cli.bench.experiments.definition import Experiment, Part
 from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, DatasetBlock, Result
 from sumsep_cli.bench.methods.method import Method, panel_methods
 from sumsep_cli.bench.methods.studies import at_sizes, known_part, varied_methods
-from sumsep_cli.bench.running.dependent_data import open_for
 from sumsep_cli.bench.running.jobs import jobs_for
-from sumsep_cli.bench.running.protocols import Protocol, Split, Splits
 from sumsep_cli.bench.running.store import Store
+from sumsep_cli.bench.splitting.dependent_data import open_for
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Split, Splits
 from sumsep_cli.datasets.catalogue.entries import lookup, resolve
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.errors import InputError, UnavailableError, unknown_name

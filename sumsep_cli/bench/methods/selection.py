@@ -1,7 +1,7 @@
 """Choosing a method's parameters on rows held out from the training part."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from sumsep_cli.bench.methods.family import Grid, Params, candidates_of, fit_eac
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.scores import Scores
 from sumsep_cli.bench.methods.tuning import Criterion, Inner
-from sumsep_cli.bench.running.dependence import Dependence, Rows, fit_arguments, stratified_folds
+from sumsep_cli.bench.splitting.dependence import Dependence, Rows, fit_arguments, stratified_folds
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.calibration import Sigmoid
 
@@ -82,8 +82,8 @@ def _held_out_scores(
     prepared = isinstance(X, np.ndarray)
     estimator = method.for_classes(seen.tolist()).estimator(candidates[0], seed, prepared)
     by_row = fit_arguments(estimator, dependence and dependence.take(fit_rows))
-    score = partial(fit_each, **by_row) if by_row else method.family.holdout
-    scored = score(estimator, candidates, X_fit, codes, X_held)
+    score: Callable[..., Iterable[Scores]] = fit_each if by_row else method.family.holdout
+    scored = score(estimator, candidates, X_fit, codes, X_held, **by_row)
     return [scores.widened(seen, y.max() + 1) for scores in scored]
 
 

@@ -45,11 +45,9 @@ def first_values(vary: Grid) -> dict:
 
 def at_sizes(methods: Sequence[Method], sizes: Sequence[int]) -> list[Method]:
     """Each method at each number of training rows; with no sizes, the methods as they are."""
-    return [
-        _at_size(method, size) if size is not None else method
-        for method in methods
-        for size in sorted(set(sizes)) or [None]
-    ]
+    if not sizes:
+        return list(methods)
+    return [_at_size(method, size) for method in methods for size in sorted(set(sizes))]
 
 
 def _at_size(method: Method, size: int) -> Method:

@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from sumsep_cli.bench.running.dependent_data import open_for
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.dependent_data import open_for
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import is_file
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError

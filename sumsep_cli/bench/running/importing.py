@@ -13,7 +13,7 @@ import pandas as pd
 
 from sumsep_cli.bench.analysis.metrics import auc
 from sumsep_cli.bench.running.outcome import Outcome
-from sumsep_cli.bench.running.protocols import Splits
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.formulas import unescape_formula
 

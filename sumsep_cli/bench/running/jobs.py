@@ -21,9 +21,9 @@ from sumsep_cli.bench.methods.family import Grid, Params
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.scores import Scores
 from sumsep_cli.bench.methods.selection import Choice, select
-from sumsep_cli.bench.running.dependence import fit_arguments
 from sumsep_cli.bench.running.outcome import Outcome, describe_failure
-from sumsep_cli.bench.running.protocols import Split, Splits
+from sumsep_cli.bench.splitting.dependence import fit_arguments
+from sumsep_cli.bench.splitting.splits import Split, Splits
 
 # Part of every run's key: raise it when selection or scoring changes for all methods.
 REVISION = 1

@@ -10,9 +10,9 @@ import numpy as np
 from sumsep_cli.bench.methods.family import candidates_of
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.running.jobs import Job, jobs_for
-from sumsep_cli.bench.running.protocols import Splits
 from sumsep_cli.bench.running.store import Store
 from sumsep_cli.bench.running.workers import in_parallel
+from sumsep_cli.bench.splitting.splits import Splits
 
 Pair = tuple[Splits, Method]
 COMPILING = "Compiling the kernels. This is done once, and cached."

@@ -13,7 +13,7 @@ import pandas as pd
 
 from sumsep_cli.datasets.catalogue import downloads
 from sumsep_cli.datasets.catalogue.entries import Entry
-from sumsep_cli.datasets.dataset import Table
+from sumsep_cli.datasets.dataset import LabelledRows
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import cache_folder, write_atomically
 
@@ -42,11 +42,11 @@ def fetch(name: str) -> bytes:
     return content
 
 
-def open_table(name: str) -> tuple[Entry, Table, str]:
+def open_table(name: str) -> tuple[Entry, LabelledRows, str]:
     """The description of `openml:ID`, its rows, and the name of its class column."""
     frame = pd.read_parquet(BytesIO(fetch(name)))
     target = frame.columns[-1]
-    table = Table.from_labels(frame.drop(columns=target), frame[target].astype(str))
+    table = LabelledRows.from_labels(frame.drop(columns=target), frame[target].astype(str))
     entry = Entry(
         name,
         rows=len(table.y),
@@ -92,7 +92,7 @@ def _download(name: str) -> pd.DataFrame:
 
 
 def _typed(column: pd.Series) -> pd.Series:
-    """As a Table holds it: finite numbers, or categories of text in sorted order."""
+    """As `LabelledRows` holds it: finite numbers, or categories of text in sorted order."""
     if pd.api.types.is_numeric_dtype(column):
         return column.astype(np.float64).replace([np.inf, -np.inf], np.nan)
     return column.astype(object).map(str, na_action="ignore").astype("category")

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from sumsep_cli.datasets.reading.cells import Cells, FileTable, Row, in_blocks
-from sumsep_cli.datasets.reading.layout import HEAD_ROWS, Body, Layout, find_layout
+from sumsep_cli.datasets.reading.layout import HEAD_ROWS, Body, TablePosition, find_layout
 from sumsep_cli.datasets.reading.opening import BLOCK_BYTES, TextFile
 from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
@@ -42,7 +42,7 @@ def read_delimited(text: TextFile, options: ReadOptions, expected: Collection[st
     return table
 
 
-def _blocks(text: TextFile, separator: str, layout: Layout) -> Iterator[Cells]:
+def _blocks(text: TextFile, separator: str, layout: TablePosition) -> Iterator[Cells]:
     """pyarrow splits a block in which each line is a row. Others are sorted out line by line."""
     body, line = Body(layout), layout.start
     size = max(BLOCK_BYTES, _BYTES_PER_COLUMN * len(layout.names))
@@ -65,7 +65,7 @@ def _blocks(text: TextFile, separator: str, layout: Layout) -> Iterator[Cells]:
     body.finish()
 
 
-def _regular(block: str, separator: str, layout: Layout, line: int) -> Cells | None:
+def _regular(block: str, separator: str, layout: TablePosition, line: int) -> Cells | None:
     if separator == " ":
         block = "".join(map(_single_spaced, io.StringIO(block)))
     last_line = block[block.rfind("\n", 0, -1) + 1 :]

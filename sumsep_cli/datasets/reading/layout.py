@@ -24,7 +24,7 @@ KIND_ROWS = 25  # enough to tell a column of numbers from one of text
 
 
 @dataclass(frozen=True)
-class Layout:
+class TablePosition:
     """Where a table lies."""
 
     unit: str  # "line" or "row"
@@ -52,7 +52,7 @@ def find_layout(
     options: ReadOptions,
     expected: Collection[str],
     like_r: bool = False,
-) -> Layout:
+) -> TablePosition:
     """`expected` holds column names that the caller knows: they give the header away."""
     top = list(islice(dropwhile(lambda row: not _filled(row[1]), rows), HEAD_ROWS))
     head = [row for row in top if _filled(row[1])]
@@ -79,7 +79,7 @@ def find_layout(
     names = column_names(first) if has_header else default_names(len(first))
     if not (data := [row for row in top if row[0] >= start + has_header]):
         raise no_rows()
-    layout = Layout(unit, data[0][0], names, first, has_header, has_row_names, notes)
+    layout = TablePosition(unit, data[0][0], names, first, has_header, has_row_names, notes)
     list(Body(layout).data(data))  # a row that does not fit explains more than a missing column
     return layout
 
@@ -88,7 +88,7 @@ def find_layout(
 class Body:
     """One pass over the rows below the header, which sorts the data from the rest."""
 
-    layout: Layout
+    layout: TablePosition
     footnotes: list[Row] = field(default_factory=list)
     skipped: list[int] = field(default_factory=list)
 

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from sumsep_cli.columns import ids
 from sumsep_cli.columns.dates import looks_like_date
 from sumsep_cli.columns.messages import left_out
-from sumsep_cli.datasets.dataset import Table
+from sumsep_cli.datasets.dataset import LabelledRows
 from sumsep_cli.datasets.reading import numerals
 from sumsep_cli.datasets.reading.cells import Cells, FileTable
 from sumsep_cli.datasets.reading.formats import read_table
@@ -63,7 +63,7 @@ def open_file(
         notes = table.notes + reader.notes()
         if not features:
             raise InputError(" ".join(["no column is left to learn from.", *notes]))
-    rows, name = Table(pd.DataFrame(features, copy=False), y, classes), file_name(path)
+    rows, name = LabelledRows(pd.DataFrame(features, copy=False), y, classes), file_name(path)
     reading = TrainingFile(
         target, columns, options.na, options.keep_case, options.not_na,
         cast(Any, reader.decimal), reader.day_first,

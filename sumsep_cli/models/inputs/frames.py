@@ -11,7 +11,7 @@ import narwhals as nw
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from narwhals.dependencies import is_into_dataframe
+from narwhals.dependencies import is_into_dataframe, is_polars_lazyframe
 
 from sumsep_cli.columns import dates, ids
 from sumsep_cli.columns.categories import UNSEEN, category_text, match_categories
@@ -30,24 +30,43 @@ class ColumnWarning(UserWarning):
 
 
 def is_frame(X: Any) -> bool:
-    return not isinstance(X, np.ndarray) and (isinstance(X, pd.DataFrame) or is_into_dataframe(X))
+    if isinstance(X, np.ndarray):
+        return False
+    if is_polars_lazyframe(X):
+        raise InputError("X is a lazy frame. Call its collect() first.")
+    return isinstance(X, pd.DataFrame | pa.RecordBatch) or is_into_dataframe(X)
 
 
 def column_labels(X: Any) -> list[Any]:
     """A frame's column names, which in pandas need not be text."""
-    return X.columns.tolist() if isinstance(X, pd.DataFrame) else nw.from_native(X).columns
+    return X.columns.tolist() if isinstance(X, pd.DataFrame) else _wrapped(X).columns
 
 
 def column_names(X: Any) -> list[str]:
-    return [str(label) for label in column_labels(X)]
+    return [label if type(label) is str else str(_plain(label)) for label in column_labels(X)]
+
+
+def _plain(label: Any) -> Any:
+    """A name that is a number, or a tuple with numbers, is the same in any numeric type."""
+    if isinstance(label, tuple):
+        return tuple(map(_plain, label))
+    label = label.item() if isinstance(label, np.number | np.str_) else label
+    return int(label) if isinstance(label, float) and label.is_integer() else label
+
+
+def _wrapped(X: Any) -> Any:
+    return nw.from_native(pa.table(X) if isinstance(X, pa.RecordBatch) else X, eager_only=True)
 
 
 def to_pandas(X: Any, places: list[int] | None = None) -> pd.DataFrame:
     """The frame, or the columns at these places, in pandas' types."""
     if isinstance(X, pd.DataFrame):
         return X if places is None or places == list(range(X.shape[1])) else X.iloc[:, places]
-    frame = nw.from_native(X, eager_only=True)
-    table = (frame if places is None else frame[:, places]).to_arrow()
+    frame = _wrapped(X) if places is None else _wrapped(X)[:, places]
+    if opaque := [name for name, dtype in frame.schema.items() if dtype == nw.Object]:
+        raise InputError(f"Column {opaque[0]!r} holds Python objects. Cast it to numbers or text.")
+    widest = [name for name, dtype in frame.schema.items() if dtype in (nw.Int128, nw.UInt128)]
+    table = frame.with_columns(*(nw.col(name).cast(nw.Float64) for name in widest)).to_arrow()
     for i, field in enumerate(table.schema):
         if pa.types.is_dictionary(field.type):  # older pyarrow refuses polars' unsigned codes
             signed = pa.dictionary(pa.int32(), field.type.value_type)
@@ -248,6 +267,8 @@ def _factorized(values: pd.Series, name: str) -> tuple[np.ndarray, list[str]]:
         raise InputError(
             f"Column {name!r} holds lists or other nested values. Drop it, or split it up."
         ) from None
+    if np.asarray(distinct).dtype == np.float32:  # 0.1, and not 0.10000000149
+        distinct = np.asarray(distinct).astype(str).astype(float)
     return rows, [category_text(value) for value in np.asarray(distinct, object).tolist()]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sumsep_cli.bench.analysis.judgement import Judgement
-from sumsep_cli.bench.running.dependence import Dependence
+from sumsep_cli.bench.splitting.dependence import Dependence
 from sumsep_cli.columns.categories import category_text
 from sumsep_cli.report.render.table import Table, to_terminal
 from sumsep_cli.report.render.text import ABSENT, number

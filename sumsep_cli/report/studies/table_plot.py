@@ -156,7 +156,7 @@ def _draw_means(axes: Axes, table: Plotted, dataset: str) -> None:
     axes.set_yticks(range(len(methods)), [plot_text(method, _NAME_WIDTH) for method in methods])
     axes.set(ylim=(len(methods) - 0.5, -0.5), xlabel=METRICS[table.metric])
     axes.grid(axis="x", color="0.9")
-    for row in np.flatnonzero(np.isnan(means)):
+    for row in np.flatnonzero(np.isnan(means)).tolist():
         own = table.summaries.get((dataset, methods[row]))
         why = (own and failure(own)) or "no figure"
         axes.text(0.02, row, why, va="center", color="0.35", transform=axes.get_yaxis_transform())
@@ -171,7 +171,7 @@ def _draw_curves(axes: Axes, table: Plotted, dataset: str, axis: str, curves: Cu
         means, margins = np.array([table.estimate(dataset, method) for _, method in ordered]).T
         aside = _GAP * (number - (len(curves) - 1) / 2)
         places = _shifted(axes, [place for place, _ in ordered], aside, position.values())
-        style = line_style(number) | {"elinewidth": 0.8}
+        style: dict[str, Any] = line_style(number) | {"elinewidth": 0.8}
         handles.append(axes.errorbar(places, means, _arms(means, margins), capsize=2, **style))
     for number, method in enumerate(_levels(table), start=len(curves)):
         mean, margin = table.estimate(dataset, method)

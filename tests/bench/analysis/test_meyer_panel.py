@@ -8,8 +8,9 @@ from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.frames import series_of
 from sumsep_cli.bench.analysis.meyer_panel import OVERALL, PYTHON_NAMES, R_NAMES, pair_agreement
 from sumsep_cli.bench.methods.method import PANEL, MethodSpec, build_method
-from sumsep_cli.bench.running import protocols
 from sumsep_cli.bench.running.jobs import jobs_for
+from sumsep_cli.bench.splitting import splits as splitting
+from sumsep_cli.bench.splitting.protocols import Protocol
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import UnavailableError
 
@@ -20,8 +21,8 @@ LDA = build_method(MethodSpec(model="lda"))
 def recorded_splits(name):
     """Today's splits, as many as are recorded, and the arguments that identify them."""
     count = len(meyer_panel._recorded()["datasets"][name]["test_rows"])
-    protocol = protocols.Protocol(splits=count if count < 100 else None)
-    splits = protocols.Splits(open_dataset(name), protocol)
+    protocol = Protocol(splits=count if count < 100 else None)
+    splits = splitting.Splits(open_dataset(name), protocol)
     return splits, (name, splits.dataset.digest, series_of(splits, LDA).protocol)
 
 
@@ -56,7 +57,7 @@ def test_errors_from_other_splits_are_refused(monkeypatch):
         name, digest, protocol.replace("seed 0", "seed 1")
     )
     assert "another version" in meyer_panel.mismatch(name, digest[::-1], protocol)
-    monkeypatch.setattr(protocols, "REVISION", protocols.REVISION + 1)
+    monkeypatch.setattr(splitting, "REVISION", splitting.REVISION + 1)
     with pytest.raises(UnavailableError, match="another version"):
         meyer_panel.r_runs(name, digest, protocol)
 

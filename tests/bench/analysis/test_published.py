@@ -5,7 +5,8 @@ from sumsep_cli.bench.analysis.frames import series_of
 from sumsep_cli.bench.analysis.published import figures, judge, published
 from sumsep_cli.bench.analysis.summary import summarise
 from sumsep_cli.bench.methods.method import MethodSpec, build_method
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.catalogue.entries import entries
 from sumsep_cli.datasets.loading import open_dataset
 from tests.made_up import runs_of

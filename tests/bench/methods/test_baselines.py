@@ -11,7 +11,8 @@ from sumsep_cli.bench.methods.baselines.standardise import standardise
 from sumsep_cli.bench.methods.family import candidates_of, fit_each
 from sumsep_cli.bench.methods.method import BASELINES, PANEL, MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import jobs_for
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 
 

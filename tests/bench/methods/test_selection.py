@@ -9,7 +9,8 @@ from sumsep_cli.bench.methods.family import Family
 from sumsep_cli.bench.methods.method import Method, MethodSpec, build_method
 from sumsep_cli.bench.methods.selection import edges, holdout_split, select
 from sumsep_cli.bench.running.jobs import Job
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 
 

@@ -12,7 +12,8 @@ from sumsep_cli.bench.methods.scores import Scores
 from sumsep_cli.bench.methods.selection import select
 from sumsep_cli.bench.methods.tuning import Tuning
 from sumsep_cli.bench.running.jobs import Job
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.models.calibration import Sigmoid
 

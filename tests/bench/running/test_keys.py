@@ -9,10 +9,11 @@ import pytest
 
 from sumsep_cli.bench.methods.method import MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import Job
-from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.datasets.dataset import Dataset, Table
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
+from sumsep_cli.datasets.dataset import Dataset, LabelledRows
 from sumsep_cli.datasets.loading import open_dataset
 
 # Method.run_identity must give what the first release had as Method.identity, at every size.
@@ -25,7 +26,7 @@ def with_family(method, **parts):
 
 
 def splits_of(X, **protocol):
-    table = Table.from_labels(X, np.arange(len(X)) % 2)
+    table = LabelledRows.from_labels(X, np.arange(len(X)) % 2)
     return Splits(Dataset("set", "set", "digest", table), Protocol(**protocol))
 
 

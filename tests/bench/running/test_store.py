@@ -11,9 +11,10 @@ from sumsep_cli.bench.analysis.frames import runs_frame, stored_frame
 from sumsep_cli.bench.methods.method import MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.outcome import Outcome
-from sumsep_cli.bench.running.protocols import Protocol, Splits
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import FILE_NAME, Store
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError, UnavailableError
 

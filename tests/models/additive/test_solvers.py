@@ -5,7 +5,8 @@ import pytest
 from scipy.linalg import block_diag
 
 from benchmarks.pegasos import solve_with_cvxpy
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.additive import exact as additive_exact

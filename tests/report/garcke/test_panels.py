@@ -5,7 +5,7 @@ import pytest
 from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.meyer_panel import R_NAMES
 from sumsep_cli.bench.experiments.result import DatasetBlock
-from sumsep_cli.bench.running import protocols
+from sumsep_cli.bench.splitting import splits as splitting
 from sumsep_cli.report.garcke.claims import claims
 from sumsep_cli.report.garcke.tables import VARIANTS, variants
 from sumsep_cli.report.publish import CLAIMS, README, Report
@@ -25,7 +25,7 @@ def in_r(monkeypatch):
     counts["r-fda.bruto"] = [0] * (RUNS - 1) + [None]
     record = {"digest": "abc", "protocol": TEN_BY_TEN, "misclassified": counts}
     record |= {"groups": [run // 10 for run in range(RUNS)], "test_rows": [100] * RUNS}
-    recorded = {"versions": {"R": "4.0"}, "protocol_revision": protocols.REVISION}
+    recorded = {"versions": {"R": "4.0"}, "protocol_revision": splitting.REVISION}
     recorded["datasets"] = {"meyer/credit": record}
     monkeypatch.setattr(meyer_panel, "_recorded", lambda: recorded)
     pairs = meyer_panel.published_pairs().head(3)

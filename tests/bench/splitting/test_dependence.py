@@ -9,9 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sumsep_cli.bench.methods.family import Family
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.tuning import Tuning
-from sumsep_cli.bench.running.dependent_data import dependence_of, open_for
 from sumsep_cli.bench.running.jobs import Job, jobs_for
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.dependent_data import dependence_of, open_for
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.cli.main import main
 
 NEAREST = "--target churn --model nn --param n_neighbors=1 --folds 3 --repeats 1"
@@ -104,6 +105,7 @@ def test_new_customers_are_not_flattered(customers):
     plain = run(f"{NEAREST} --ignore customer_id,seen,when")
     grouped = run(f"{NEAREST} --ignore seen,when --group customer_id")
     assert json.loads(plain.stdout)[0]["mean"] < 1 and json.loads(grouped.stdout)[0]["mean"] > 25
+    assert "give --group 'customer_id'" in plain.stderr
 
 
 def test_auto_tunes_itself_on_the_groups(customers):

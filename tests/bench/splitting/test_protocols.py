@@ -8,16 +8,17 @@ from scipy.io import savemat
 from sklearn.preprocessing import MinMaxScaler
 
 from sumsep_cli import load_splits
-from sumsep_cli.bench.running.preparation import prepare
-from sumsep_cli.bench.running.protocols import Protocol, Splits
+from sumsep_cli.bench.splitting.preparation import prepare
+from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.catalogue import entries as catalogue
-from sumsep_cli.datasets.dataset import Dataset, Table
+from sumsep_cli.datasets.dataset import Dataset, LabelledRows
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError, UnavailableError
 
 
 def dataset_of(X, labels):
-    table = Table.from_labels(X, labels)
+    table = LabelledRows.from_labels(X, labels)
     return Dataset("t", "t", table.digest(), table)
 
 

@@ -1,71 +1,27 @@
 """Which rows each run trains and tests on. Every method gets the same ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.running.dependence import Dependence, Rows
-from sumsep_cli.bench.running.dependent_data import dependence_of, open_for
-from sumsep_cli.bench.running.leaks import copy_notes, repeated_id_notes
-from sumsep_cli.bench.running.preparation import prepare, prepared_width
+from sumsep_cli.bench.splitting.dependence import Dependence, Rows
+from sumsep_cli.bench.splitting.dependent_data import dependence_of, open_for
+from sumsep_cli.bench.splitting.leaks import copy_notes, repeated_id_notes
+from sumsep_cli.bench.splitting.preparation import prepare, prepared_width
+from sumsep_cli.bench.splitting.protocols import Protocol
 from sumsep_cli.datasets.catalogue.generators import random_stream
-from sumsep_cli.datasets.dataset import Dataset, Table
+from sumsep_cli.datasets.dataset import Dataset, LabelledRows
 from sumsep_cli.datasets.loading import open_official
-from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.errors import InputError
 
 # Part of every run's key: raise it when the rows of a split or their preparation change.
 REVISION = 1
-CHOICES = {
-    "kind": ("cv", "splits", "official"),
-    "missing": ("drop", "keep"),
-    "scale": ("train", "all"),
-}
 FEWEST_PER_CLASS = 2  # in a training subset: one to fit, and one to select on
-LIMITS = {"repeats": (1, 1000), "folds": (2, 1000), "splits": (1, 100_000), "seed": (0, 2**32 - 1)}
-
-
-@dataclass(frozen=True)
-class Protocol:
-    """How runs are made. `splits` keeps the first so many; run i never depends on how many."""
-
-    kind: str = "cv"
-    repeats: int = 10
-    folds: int = 10
-    splits: int | None = None
-    seed: int = 0
-    missing: str = "drop"
-    scale: str = "train"
-    raw: bool = False
-    group: str | None = None  # a column; rows with one value in it stay in one fold
-    time: str | None = None  # a column; each fold is tested on rows later than its training rows
-
-    def __post_init__(self) -> None:
-        for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
-                flag = "protocol" if name == "kind" else name
-                raise unknown_name(f"value of --{flag}", getattr(self, name), choices)
-        for name, (low, high) in LIMITS.items():
-            value = getattr(self, name)
-            if value is not None and not (
-                isinstance(value, Integral) and low <= int(value) <= high
-            ):
-                raise InputError(f"--{name} must be from {low} to {high:,}, not {value!r}.")
-        if "" in (self.group, self.time):
-            raise InputError("--group and --time need the name of a column.")
-        if self.group and self.time:
-            raise InputError("Give --group or --time, not both.")
-        if self.group and self.kind == "official":
-            raise InputError("Official splits cannot keep groups. Use --protocol cv or splits.")
-        if self.time and self.kind != "cv":
-            raise InputError(f"--time makes its own folds. Leave out --protocol {self.kind}.")
-        if self.time and self.repeats not in (1, Protocol.repeats):
-            raise InputError("Folds in time cannot be repeated. Raise --folds, not --repeats.")
 
 
 class Split(NamedTuple):
@@ -202,7 +158,7 @@ class Splits:
         _, train, test = self._whole_rows(0)
         return len(test) / len(train)
 
-    def rows(self, index: int) -> tuple[Table, np.ndarray, np.ndarray]:
+    def rows(self, index: int) -> tuple[LabelledRows, np.ndarray, np.ndarray]:
         """A run's unprepared table, with the positions of its training and test rows."""
         if not 0 <= index < len(self):
             raise IndexError(f"There is no split {index} among {len(self)}.")
@@ -212,7 +168,7 @@ class Splits:
             train = train[np.sort(order[_nested_ranks(table.y[train[order]]) < self.train_size])]
         return table, train, test
 
-    def _whole_rows(self, index: int) -> tuple[Table, np.ndarray, np.ndarray]:
+    def _whole_rows(self, index: int) -> tuple[LabelledRows, np.ndarray, np.ndarray]:
         table, protocol = self.dataset.table, self.protocol
         if table is None:
             return self._fresh_draw(index)
@@ -244,13 +200,15 @@ class Splits:
     def _scaled_on(self, train: np.ndarray, test: np.ndarray) -> np.ndarray:
         return train if self.protocol.scale == "train" else np.concatenate([train, test])
 
-    def _fresh_draw(self, index: int) -> tuple[Table, np.ndarray, np.ndarray]:
+    def _fresh_draw(self, index: int) -> tuple[LabelledRows, np.ndarray, np.ndarray]:
         assert self.dataset.generator and self.dataset.split_sizes
         n_train, n_test = self.dataset.split_sizes
-        train = Table.drawn(self.dataset.generator, n_train, "train", self.protocol.seed, index)
-        test = Table.drawn(self.dataset.generator, n_test, "test", self.protocol.seed, index)
+        train = LabelledRows.drawn(
+            self.dataset.generator, n_train, "train", self.protocol.seed, index
+        )
+        test = LabelledRows.drawn(self.dataset.generator, n_test, "test", self.protocol.seed, index)
         X = pd.concat([train.X, test.X], ignore_index=True)
-        table = Table(X, np.concatenate([train.y, test.y]), train.classes)
+        table = LabelledRows(X, np.concatenate([train.y, test.y]), train.classes)
         return table, np.arange(n_train), np.arange(n_train, n_train + n_test)
 
     def _split_size(self) -> int:
@@ -273,7 +231,7 @@ class Splits:
             raise InputError(f"--splits {protocol.splits} is too many: {limit}.")
         return protocol.splits or available
 
-    def _usable_rows(self, table: Table) -> np.ndarray:
+    def _usable_rows(self, table: LabelledRows) -> np.ndarray:
         incomplete = table.X.isna().any(axis=1).to_numpy()
         if self.protocol.missing == "keep" or not incomplete.any():
             return np.arange(len(table.y))
@@ -283,7 +241,7 @@ class Splits:
         )
         return np.flatnonzero(~incomplete)
 
-    def _check_classes(self, table: Table) -> None:
+    def _check_classes(self, table: LabelledRows) -> None:
         label, folds = self.dataset.label, self.protocol.folds
         counts = np.bincount(table.y[self._usable], minlength=len(table.classes))
         rarest, count = table.classes[counts.argmin()], counts.min()
@@ -306,7 +264,7 @@ class Splits:
                 "test none of it."
             )
 
-    def _check_dependence(self, table: Table, dependence: Dependence) -> None:
+    def _check_dependence(self, table: LabelledRows, dependence: Dependence) -> None:
         """Every training part needs two classes, and two groups or times to select on."""
         kind, folds = dependence.kind, self.protocol.folds
         subject = f"{self.dataset.label}: --{kind} {dependence.column!r}"

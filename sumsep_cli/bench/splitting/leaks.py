@@ -5,13 +5,13 @@ import warnings
 import numpy as np
 
 from sumsep_cli.columns.messages import listed
-from sumsep_cli.datasets.dataset import Dataset, Table
+from sumsep_cli.datasets.dataset import Dataset, LabelledRows
 from sumsep_cli.datasets.reading.training_file import FileDataset
 from sumsep_cli.models.inputs.columns import learn_columns
 from sumsep_cli.models.inputs.copies import copy_groups
 
 
-def copies_of(table: Table) -> np.ndarray | None:
+def copies_of(table: LabelledRows) -> np.ndarray | None:
     """A number for each row that its copies share, or None if no row has one."""
     with warnings.catch_warnings(action="ignore"):  # the reader has already spoken of the columns
         return copy_groups(*learn_columns(table.X), table.y)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from sumsep_cli.bench.running.dependence import Dependence
+from sumsep_cli.bench.splitting.dependence import Dependence
 from sumsep_cli.columns.categories import folded, tidy
 from sumsep_cli.columns.dates import read_dates
 from sumsep_cli.datasets.dataset import Dataset, is_categorical
@@ -19,7 +19,7 @@ from sumsep_cli.datasets.reading.training_file import FileDataset, TrainingFile
 from sumsep_cli.errors import InputError, unknown_name
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.running.protocols import Protocol
+    from sumsep_cli.bench.splitting.protocols import Protocol
 
 Kind = Literal["group", "time"]
 

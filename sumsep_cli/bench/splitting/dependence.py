@@ -46,7 +46,8 @@ class Dependence:
         elif folds > 1:
             every = TimeSeriesSplit(folds).split(values)
         else:
-            every = [np.split(np.arange(len(values)), [2 * len(values) // 3])]
+            places, cut = np.arange(len(values)), 2 * len(values) // 3
+            every = [(places[:cut], places[cut:])]
         train, test = (
             np.flatnonzero(np.isin(self.codes, values[part]))
             for part in next(islice(every, fold, None))
