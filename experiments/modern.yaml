@@ -1,6 +1,9 @@
 title: Modern methods
 layout: modern
 protocol: {splits: 10}
+# As auto tunes itself.
+inner: cv
+select_by: logloss
 datasets:
   [circle, spirals, twonorm, threenorm, ringnorm, cancer, liver, credit, ionosphere, diabetis]
 methods:
@@ -12,6 +15,7 @@ methods:
   - svm
   - rforest
   - lightgbm
+  - catboost
   - {model: ebm, splits: 2}
 parts:
   raetsch:
@@ -38,11 +42,16 @@ parts:
     datasets:
       [cards, heart1, housevotes84, sonar, chess, hepatitis, monks3, musk, promotergene,
        tictactoe, titanic]
-  # The paper's ten sets again, with all 100 runs.
+  # Garcke's ten sets again, against the 15 baselines.
+  baselines:
+    methods: [auto]
+    baselines: true
+  # And with all 100 runs.
   ten:
     protocol: {}
     methods: [auto, svm]
 quick:
   splits: 2
   datasets: [circle, threenorm, liver, ionosphere, banana, raetsch/heart, sonar, heart1]
-  methods: [auto, sumsep-ll-local, svm, rforest, lightgbm]
+  methods:
+    [auto, sumsep-ll-local-cv-logloss, svm-cv-logloss, rforest-cv-logloss, lightgbm-cv-logloss]

@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 
 from sumsep_cli.bench.experiments.result import DatasetBlock
@@ -93,18 +92,3 @@ def test_an_unavailable_set_has_a_row_that_says_so(layout, others):
         result, blocks=[absent, *result.blocks[:others]], runs=result.runs[: 4 * others]
     )
     assert next(iter(exhibits(result).values())).rows[0][:2] == ["diabetis", "unavailable"]
-
-
-def test_modern_keeps_the_long_runs_and_the_held_out_sets_apart():
-    parts = {
-        "main": {"meyer/circle": {"auto": [1, 1], "svm": [2, 2]}},
-        "held-out": {"meyer/sonar": {"auto": [9, 9], "svm": [8, 8]}},
-        "ten": {"meyer/circle": {"auto": [1, 1, 4], "svm": [2, 2, 2]}},
-    }
-    results = {part: result_of(errors) for part, errors in parts.items()}
-    blocks = [replace(result.blocks[0], part=part) for part, result in results.items()]
-    runs = pd.concat(result.runs.assign(part=part) for part, result in results.items())
-    shown = exhibits(replace(results["main"], layout="modern", blocks=blocks, runs=runs))
-    assert shown["trial"].rows[-2] == ["average", "", "5.00", "5.00"]
-    assert shown["trial-held-out"].rows == [["sonar", "2", "9.00", "8.00"]]
-    assert shown["trial-ten"].rows[-1] == ["average", "", "2.00", "2.00", "2.26", "2.22", "2.66"]

@@ -49,7 +49,6 @@ def catboost() -> Any:
 def catboost_grid(params: Params, n_rows: int, n_features: int) -> Grid:
     return {
         "depth": [4, 6, 8] if n_rows >= LARGE_ROWS else [2, 4, 6],
-        "l2_leaf_reg": [1.0, 10.0],
         "n_estimators": _tree_counts(n_rows),
     }
 
