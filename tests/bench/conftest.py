@@ -71,7 +71,10 @@ class Bench:
     def start_and_stall(self, *extra):
         """Returns when two workers are stuck in a fit and every earlier run is stored."""
         (self.folder / "hold").touch()
-        process = self.start(*extra)
+        # A shell starts background commands with Ctrl-C ignored, and children inherit that.
+        process = self.start(
+            *extra, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        )
         self.wait_until(lambda: len(self.held()) == 2 or process.poll() is not None)
         assert process.poll() is None, process.communicate()
         self.wait_until(lambda: self.stored() == len(self.fits()) - 2)

@@ -95,14 +95,14 @@ def test_fails_when_the_experiment_has_changed():
 
 
 def test_a_missing_set_is_named_and_skipped_only_on_request(monkeypatch):
-    open_dataset = experiment_plan.open_dataset
+    open_for = experiment_plan.open_for
 
-    def without_twonorm(name, *settings, **more):
+    def without_twonorm(protocol, name, *settings):
         if name == "meyer/twonorm":
             raise UnavailableError("no network")
-        return open_dataset(name, *settings, **more)
+        return open_for(protocol, name, *settings)
 
-    monkeypatch.setattr(experiment_plan, "open_dataset", without_twonorm)
+    monkeypatch.setattr(experiment_plan, "open_for", without_twonorm)
     assert "FAILED: could not obtain meyer/twonorm" in check()
     assert "could not be obtained: meyer/twonorm.\nPassed" in check("--allow-missing")
 

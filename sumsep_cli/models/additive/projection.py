@@ -9,7 +9,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sumsep_cli.models.additive.settings import MAX_COMPONENTS, SCHEMES, default_components
-from sumsep_cli.models.inputs.columns import UNSEEN, Column, learn_columns, read_columns
+from sumsep_cli.models.inputs.columns import (
+    UNSEEN,
+    Column,
+    input_columns,
+    learn_columns,
+    read_columns,
+)
 from sumsep_cli.models.inputs.limits import check_choice, check_count
 from sumsep_cli.models.inputs.seeds import generator
 from sumsep_cli.models.old_pickles import DefaultsOnUnpickling
@@ -173,8 +179,9 @@ class RandomProjection(DefaultsOnUnpickling, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """The projections, with values beyond the training range clipped to it."""
         check_is_fitted(self)
+        if getattr(X, "ndim", 2) == 2:  # `read_columns` refuses other shapes more clearly
+            validate_data(self, X, skip_check_array=True, reset=False)
         matrix = read_columns(X, self.columns_)
-        validate_data(self, X, skip_check_array=True, reset=False)
         return ((self._unscaled(matrix) - self.low_) / self.span_).clip(0, 1)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -183,8 +190,9 @@ class RandomProjection(DefaultsOnUnpickling, TransformerMixin, BaseEstimator):
         given = OneToOneFeatureMixin.get_feature_names_out(self, input_features)
         names = [f"direction{i + 1}" for i in range(len(self.components_))]
         if self.keep_original:
-            pairs = zip(self.columns_, given, strict=True)
-            names += numeric_names([column._replace(name=name) for column, name in pairs])
+            pairs = zip(input_columns(self.columns_), given, strict=True)
+            renamed = [column._replace(name=name) for column, name in pairs]
+            names += numeric_names([*renamed, *self.columns_[len(given) :]])
         return np.array(names, dtype=object)
 
     def _unscaled(self, matrix: np.ndarray) -> np.ndarray:

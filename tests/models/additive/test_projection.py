@@ -90,3 +90,11 @@ def test_categories_and_gaps_become_indicators():
 def test_bad_settings_are_refused(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         RandomProjection(**settings).fit(X)
+
+
+def test_the_parts_of_a_date_are_named_among_the_original_features():
+    frame = pd.DataFrame({"seen": pd.date_range("2024-01-01", periods=9), "size": X[:9, 0]})
+    projection = RandomProjection(n_components=1, keep_original=True).fit(frame)
+    names = projection.get_feature_names_out().tolist()
+    assert names == ["direction1", "seen", "size", "seen (weekday)"]
+    assert projection.transform(frame).shape == (9, 4)

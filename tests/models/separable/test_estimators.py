@@ -29,10 +29,10 @@ def make(request):
 
 
 def expected_failures(estimator):
-    if isinstance(estimator, SumSepClassifierCV):
-        return {}
     reason = "the check allows 1e-7, and the sums over rows are in single precision"
-    if estimator.solver == "adam":
+    if isinstance(estimator, SumSepClassifierCV):
+        reason = "the check shuffles the weighted rows, and folds are drawn by row"
+    elif estimator.solver == "adam":
         reason = "batches are drawn by row, so repeating a row differs from weighting it"
     return {
         f"check_sample_weight_equivalence_on_{kind}_data": reason for kind in ("dense", "sparse")
