@@ -33,6 +33,8 @@ def in_parallel(
             ) from error
         yield from on_cluster(tasks, scheduler)
         return
+    # loky replaces a worker whose memory has grown, between two tasks, and warns of it.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     pending = dict(enumerate(tasks))
     deaths = 0
     while pending:

@@ -5,6 +5,8 @@ import resource
 import shutil
 import signal
 import sqlite3
+import sys
+import time
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -134,3 +136,14 @@ def test_a_damaged_cache_and_a_read_only_install_and_home_still_run(bench):
     for module in list(install.rglob("__init__.py")):
         module.with_name("__pycache__").touch()
     assert run() == expected
+
+
+def test_a_worker_that_is_renewed_for_its_memory_goes_unnoticed(recwarn):
+    def grow():
+        sys.__dict__.setdefault("ballast", []).append(b"x" * 350_000_000)
+        time.sleep(1.1)  # loky looks at a worker's memory once a second
+        return os.getpid()
+
+    workers = [pid for _, pid in in_parallel([grow] * 5, jobs=2)]
+    assert len(workers) == 5 and len(set(workers)) > 2
+    assert not recwarn
