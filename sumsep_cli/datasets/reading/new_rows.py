@@ -68,6 +68,7 @@ def read_rows(
         keep = table.find_all(wanted.keep)
         reader = _settled_reader(table, options, wanted.training, used, found)
         numeric = {found[f.name] for f in used if f.categories is None}
+        spare = set(table.names).difference(found.values(), [target])
         unseen: Counter[str] = Counter()
         new_classes: list[str] = []
         n_rows, n_empty, first_empty = 0, 0, 0
@@ -80,7 +81,7 @@ def read_rows(
             X = pd.DataFrame(columns, pd.RangeIndex(len(cells.places)))
             if used and len(empty := cells.places[X.isna().all(axis=1)]):
                 n_empty, first_empty = n_empty + len(empty), first_empty or empty[0]
-            n_rows += len(X)
+            n_rows, like_totals = n_rows + len(X), cells.places[says_total(cells, spare)]
             y = _labels(reader, cells, target, wanted, new_classes) if target else None
             written = None
             if wanted.written and not table.sparse:
@@ -92,6 +93,10 @@ def read_rows(
         table.notes.append(
             f"{n_empty:,} of {n_rows:,} rows have no values, the first at {table.unit} "
             f"{first_empty}. They get a prediction too."
+        )
+    if len(like_totals):
+        table.notes.append(
+            f"{table.unit} {like_totals[-1]} could be a row of totals. It gets a prediction too."
         )
     for text in dict.fromkeys(table.notes + ([unseen_categories(unseen)] if unseen else [])):
         note(f"{file_name(path)}: {text}")

@@ -24,6 +24,7 @@ MAX_CATEGORIES = 1000
 
 _SERIAL_OF_1970 = 25_569
 _SERIAL_SHOWN_FROM = 30_000  # 1982; smaller numbers could be the days of R, SAS or Stata
+_RECENT_SERIALS = 36_526, 51_135  # the years 2000 to 2039
 _REMEDY = (
     "Correct it, or give --na VALUE if it means missing (or --categorical COLUMN when fitting or "
     "running)."
@@ -87,6 +88,7 @@ class ColumnReader:
         self._markers = MISSING - {word.strip().lower() for word in options.not_na}
         self._as_missing: dict[str, str] = {}  # by column, a marker that could be a category
         self._merged: dict[str, str] = {}  # by column, an example of merged spellings
+        self._like_serials: list[str] = []  # number columns that could be Excel's dates
 
     def settle_decimal(self, vote: DecimalVote, usual: str | None = None) -> None:
         """By the flag, the vote, the `usual` mark or the format's, in that order."""
@@ -127,6 +129,8 @@ class ColumnReader:
             raise LeftOut("it is empty")
         if ids.numbers_the_rows(name, numbers):
             raise LeftOut(ids.ROW_NUMBER)
+        if _could_be_serial_dates(numbers):
+            self._like_serials.append(name)
         return numbers
 
     def numbers(self, cells: Cells, name: str) -> np.ndarray:
@@ -260,6 +264,11 @@ class ColumnReader:
                 f"{' or '.join(map(repr, words))} is read as missing in "
                 f"{listed([*map(repr, self._as_missing)])} (--not-na {words[0]!r} keeps it)."
             )
+        if self._like_serials:
+            notes.append(
+                f"the values of {listed([*map(repr, self._like_serials)])} are read as numbers. "
+                "If they are Excel's serial dates, format them as dates to use weekday and month."
+            )
         return notes
 
     def refuse(self, cells: Cells, values: Distinct, faulty: np.ndarray, problem: str) -> None:
@@ -271,6 +280,11 @@ class ColumnReader:
 
     def _error(self, place: int, name: str, text: str, problem: str) -> InputError:
         return InputError(f"{self.table.unit} {place}, column {name!r}: {text[:40]!r} {problem}")
+
+
+def _could_be_serial_dates(numbers: np.ndarray) -> bool:
+    first, last = _RECENT_SERIALS
+    return not (numbers < first).any() and not (numbers > last).any()
 
 
 def _holds_numbers(values: Distinct) -> bool:

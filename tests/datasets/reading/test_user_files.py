@@ -406,6 +406,22 @@ def test_numbers_in_a_models_date_column(write, cells, days):
     assert any("serial" in note for note in notes) == ("45366" in cells)
 
 
+@pytest.mark.parametrize(("start", "noted"), [(45366, True), (3000, False), (51000, False)])
+def test_numbers_that_could_be_serial_dates_stay_numbers_with_a_note(read, start, noted):
+    days = [start + step for step in (40, 0, 300, 7)]
+    dataset = read(pd.DataFrame({"seen": days, "outcome": [*"abab"]}).to_csv(index=False))
+    assert dataset.table.X.seen.tolist() == days
+    assert any("serial dates" in note for note in dataset.notes) == noted
+
+
+@pytest.mark.parametrize("last", ["Total", "Tom"])
+def test_a_new_row_that_could_hold_totals_is_kept_with_a_note(write, last):
+    path, notes = write(f"name,size\nAnn,1\nBob,2\n{last},3\n"), []
+    [block] = read_rows(path, ReadOptions(), Wanted([Feature("size")]), notes.append)
+    assert block.X["size"].tolist() == [1, 2, 3]
+    assert any("line 4 could be a row of totals" in note for note in notes) == (last == "Total")
+
+
 def test_arff_declares_its_categories_and_its_target(read):
     content = "@relation t\n@attribute a {1,2}\n@attribute b integer\n@attribute d date\n"
     content += "@attribute c {p,q}\n@data\n1,0.5,2020-01-01,p\n2,3,2020-01-02,q\n"
