@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -36,15 +36,8 @@ _ALL_SCRIPTS = (
 )
 # Offered other scripts, chardet takes a lone £ or é for one of their letters.
 _NOT_WESTERN = re.compile(rb"[\x80-\xff]{4}|[\x81\x8d\x8f\x90\x9d]")
-_SAMPLE_BLOCKS, _SAMPLE_BYTES = 8, 1 << 16
-# chardet knows prose, and a table's numbers would drown its few words.
-_FILLER = re.compile(
-    rb"""(?x) (?<=[\t-~]{14}) (?:[\t-~]{2})+ (?=[\t-~]{14})  # the middle of a long run of ASCII
-    | \A (?:[0-9A-Z]{2})+  # a first name such as BMI, which is also how a bitmap starts
-    | (?<=[\t-?]) (?:[\t-?]{2})+  # digits and separators
-    | [ -?]\0 (?:\0\0)?  # a digit or separator in UTF-16 or UTF-32
-    | (?<=[\t-~]{2}) [\x1a\0]+ \Z | \x1a\Z  # padding, and DOS's mark of a file's end"""
-)
+_SAMPLE_BYTES = 1 << 16
+_PADDING = re.compile(rb"(\A|(?<=[\t-~]{2}))\0+\Z")  # NULs after the last line
 
 
 def check_bytes(size: int) -> None:
@@ -163,7 +156,9 @@ def decoded(path: Path, encoding: str | None) -> TextFile:
         return TextFile(path, encoding)
     sample = _sample(path)
     candidates = _ALL_SCRIPTS if _NOT_WESTERN.search(sample) else _WESTERN
-    found = chardet.detect(sample, include_encodings=candidates)["encoding"]
+    found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=candidates)[
+        "encoding"
+    ]
     if found is None:
         raise InputError(
             "it holds NUL or other control bytes, so it is damaged or is not text, Excel or "
@@ -173,8 +168,15 @@ def decoded(path: Path, encoding: str | None) -> TextFile:
 
 
 def _sample(path: Path) -> bytes:
-    """The first parts of a file that are more than plain ASCII, wherever they lie."""
+    """The first lines that are more than plain ASCII. Rows of numbers would drown a few words."""
+    sample = bytearray()
     with path.open("rb") as stream:
-        blocks = iter(lambda: stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES), b"")
-        telling = (block for block in blocks if not block.isascii() or b"\0" in block)
-        return _FILLER.sub(b"", b"".join(islice(telling, _SAMPLE_BLOCKS)))
+        while len(sample) <= _SAMPLE_BYTES and (block := stream.read(_SAMPLE_BYTES)):
+            block += stream.readline(_SAMPLE_BYTES)
+            if not _is_plain(block):
+                sample += b"".join(filterfalse(_is_plain, block.splitlines(keepends=True)))
+    return _PADDING.sub(b"", sample)
+
+
+def _is_plain(text: bytes) -> bool:
+    return text.isascii() and b"\0" not in text

@@ -37,7 +37,7 @@ def table(words):
         *((e, ["plain"] * 30 + [word]) for word in WESTERN for e in ("utf-8", "cp1252")),
         *(("cp1252", ["plain", word] * 20) for word in WESTERN),
         *((encoding, ["plain"] * 9000 + ["Zürich"]) for encoding in ("utf-8", "cp1252")),
-        *((encoding, ["北京"] * 30_000) for encoding in ("utf-8", "utf-16-le")),
+        *((encoding, ["北京"] * 30_000) for encoding in UNICODE),
     ],
     ids=lambda value: value if isinstance(value, str) else f"{len(value)} {value[-1]}",
 )
@@ -45,6 +45,13 @@ def test_words_are_read_as_written_and_a_guess_is_noted(read, encoding, words):
     dataset = read(table(words).encode(encoding))
     assert dataset.table.X.word.tolist() == words
     assert any("--encoding" in note for note in dataset.notes) == (encoding not in UNICODE)
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "cp1253", "gbk", "cp932", "cp949"])
+def test_one_name_above_rows_of_numbers_shows_the_encoding(read, encoding):
+    name = OTHERS[encoding][0]
+    content = f"BMI,{name},outcome\n" + "20.5,3,1\n21.5,4,0\n" * 250
+    assert list(read(content.encode(encoding)).table.X) == ["BMI", name]
 
 
 @pytest.mark.parametrize("end", [b"\x1a", b"\0", b"\0" * 99])
