@@ -24,23 +24,37 @@ class Choice:
     params: Params
     edges: tuple[str, ...] = ()
     sigmoid: Sigmoid | None = None
+    sigmoid_decides: bool = False  # its probabilities give the class, and not the margins
 
 
 def select(
-    method: Method, X: Any, y: np.ndarray, seed: int, dependence: Dependence | None = None
+    method: Method,
+    X: Any,
+    y: np.ndarray,
+    seed: int,
+    dependence: Dependence | None = None,
+    chosen: Params | None = None,
 ) -> Choice:
-    """The candidate with the least held-out error or loss. The other settles ties, then order."""
+    """The candidate with the least held-out error or loss. The other settles ties, then order.
+
+    With `chosen`, that is the candidate, and it is calibrated only if its classes depend on it.
+    """
     grid = method.grid(*X.shape)
     candidates = candidates_of(grid)
     estimator = method.estimator(candidates[0], seed, prepared=isinstance(X, np.ndarray))
     needs_sigmoid = hasattr(estimator, "decision_function") and not hasattr(
         estimator, "predict_proba"
     )
+    # With nothing to select, only Platt scaling is fitted, and one holdout is enough for that.
+    inner = method.tuning.inner if len(candidates) > 1 else "holdout"
+    # The loss is that of calibrated margins, so the winner's own threshold was never judged.
+    sigmoid_decides = method.tuning.select_by == "logloss" and len(candidates) > 1
+    if chosen is not None:
+        candidates = [{name: value for name, value in chosen.items() if name in grid}]
+        needs_sigmoid &= sigmoid_decides
     if len(candidates) == 1 and not needs_sigmoid:
         return Choice(candidates[0])
 
-    # With nothing to select, only Platt scaling is fitted, and one holdout is enough for that.
-    inner = method.tuning.inner if len(candidates) > 1 else "holdout"
     splits = _inner_splits(y, seed, inner, method.family.tuning_rows, dependence)
     if not splits:
         raise InputError(
@@ -57,7 +71,7 @@ def select(
         key=lambda trial: _merit(trial[1], truth, method.tuning.select_by),
     )
     sigmoid = None if scores.margins is None else Sigmoid.fit(scores.margins, truth)
-    return Choice(best, edges(best, grid), sigmoid)
+    return Choice(best, edges(best, grid), sigmoid, sigmoid_decides)
 
 
 def _merit(scores: Scores, truth: np.ndarray, select_by: Criterion) -> tuple[float, float]:

@@ -20,7 +20,7 @@ from threadpoolctl import ThreadpoolController
 from sumsep_cli.bench.methods.family import Grid, Params
 from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.methods.scores import Scores
-from sumsep_cli.bench.methods.selection import Choice, select
+from sumsep_cli.bench.methods.selection import select
 from sumsep_cli.bench.running.outcome import Outcome, describe_failure
 from sumsep_cli.bench.splitting.dependence import fit_arguments
 from sumsep_cli.bench.splitting.splits import Split, Splits
@@ -80,11 +80,7 @@ class Job:
         # A class may be absent from a training part, and estimators count classes from 0.
         seen, y = np.unique(split.y_train, return_inverse=True)
         job = replace(self, method=self.method.for_classes(seen.tolist()))
-        if chosen is None:
-            choice = select(job.method, split.X_train, y, self.seed, split.dependence)
-        else:
-            tuned = self.method.grid(*split.X_train.shape)
-            choice = Choice({name: value for name, value in chosen.items() if name in tuned})
+        choice = select(job.method, split.X_train, y, self.seed, split.dependence, chosen)
 
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", ConvergenceWarning)
@@ -92,16 +88,17 @@ class Job:
         scores = Scores.of(fitted, split.X_test, len(seen))
         seconds = time.process_time() - started
 
-        of_seen = scores.probabilities
+        labels, of_seen = scores.labels, scores.probabilities
         if choice.sigmoid and scores.margins is not None:
             of_seen = choice.sigmoid(scores.margins)
+            labels = of_seen.argmax(axis=1) if choice.sigmoid_decides else labels
         probabilities = None
         if of_seen is not None:
             probabilities = np.zeros((len(of_seen), len(self.splits.dataset.classes)))
             probabilities[:, seen] = of_seen
         return Outcome.measured(
             split.y_test,
-            seen[scores.labels],
+            seen[labels],
             probabilities,
             seconds=seconds,
             converged=bool(getattr(fitted, "converged_", not caught)),

@@ -47,6 +47,18 @@ def test_margins_of_noise_cannot_beat_the_prior_by_their_calibration():
     assert -np.log(on_own_rows).mean() < np.log(2) < np.mean([s.calibrated_loss(y) for s in noise])
 
 
+@pytest.mark.parametrize("select_by", ["error", "logloss"])
+def test_margins_selected_by_their_calibrated_loss_predict_by_it(select_by):
+    # So small a C ranks the rows well, but puts them all on one side of zero.
+    spec = MethodSpec(model="sklearn.svm:SVC", grid={"C": [1e-4, 1e-3]})
+    method = build_method(spec, tuning=Tuning("cv", select_by))
+    job = Job(Splits(open_dataset("cancer"), Protocol(seed=1)), method, 0)
+    outcome = job.run()
+    assert outcome.auc > 0.95
+    assert outcome.error < 10 if select_by == "logloss" else outcome.error > 30
+    assert job.run(json.loads(outcome.params)).error == outcome.error
+
+
 def test_the_scale_of_margins_does_not_count():
     y = np.arange(60) % 2
     margins = y + np.random.default_rng(0).normal(size=60)
