@@ -97,7 +97,7 @@ def times(scores: list[Score]) -> list[Measurement]:
     lines = []
     for work, target in (("fitting", 2), ("predicting", 1)):
         ours, bag = np.array([getattr(s, work) for s in scores]).T
-        note = f"slower on {(ours > bag).sum()} tables, by up to {(ours / bag).max():.1f} times"
+        note = f"slower on {(ours > bag).sum()} of them, by up to {(ours / bag).max():.2f} times"
         note = note if (ours > bag).any() else "faster on every table"
         name = f"Total {work} time on the {len(scores)} tables"
         lines.append(Measurement(name, ours.sum(), bag.sum(), "s", METHODS[2], target, note))
