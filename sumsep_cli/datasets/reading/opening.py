@@ -11,7 +11,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import filterfalse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
@@ -174,7 +173,7 @@ def _sample(path: Path) -> bytes:
         while len(sample) <= _SAMPLE_BYTES and (block := stream.read(_SAMPLE_BYTES)):
             block += stream.readline(_SAMPLE_BYTES)
             if not _is_plain(block):
-                sample += b"".join(filterfalse(_is_plain, block.splitlines(keepends=True)))
+                sample += b"".join(line for line in block.splitlines(True) if not _is_plain(line))
     return _PADDING.sub(b"", sample)
 
 
