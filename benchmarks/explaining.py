@@ -22,10 +22,11 @@ def measure_table(name: str, n_rows: int = ROWS) -> Measurement:
     model, bag = SumSepClassifierCV(random_state=0).fit(X, y), LightGBMBag().fit(X, y)
 
     # LightGBM cannot explain one class alone, so we too explain every class.
-    labels = model.classes_ if classes > 2 else [None]
-    sums = np.transpose([model.explain(rows, label).sum(axis=1) for label in labels])
-    gap = float(abs(sums - model.decision_function(rows).reshape(n_rows, -1)).max())
-    ours = best_time(lambda: [model.explain(rows, label) for label in labels])
+    explain = model.explain_classes if classes > 2 else model.explain
+    scores = model.decision_function(rows).reshape(n_rows, -1)
+    sums = explain(rows).to_numpy().reshape(*scores.shape, -1).sum(axis=2)
+    gap = float(abs(sums - scores).max())
+    ours = best_time(lambda: explain(rows))
     peer = best_time(lambda: [fold.predict(rows, pred_contrib=True) for fold in bag.models], 1)
 
     work = f"Shapley values of {n_rows:,} rows of {name} ({classes} classes), one thread"

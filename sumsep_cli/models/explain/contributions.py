@@ -20,8 +20,8 @@ _ROWS_AT_ONCE = 256
 def separable_contributions(
     expansion: Expansion, matrix: Any, outputs: np.ndarray, n_jobs: int | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`values[row, column]` and `baseline[row]` for the output `outputs[row]`."""
-    spaces, values = expansion.spaces, np.zeros(matrix.shape)
+    """`values[row, k, column]` and `baseline[row, k]` for the output `outputs[row, k]`."""
+    spaces, values = expansion.spaces, np.zeros((*outputs.shape, matrix.shape[1]))
     if not (d := len(spaces)) or not len(expansion.mixing):
         return values, expansion.intercepts[outputs]
     player, terms = players_of(spaces.columns, spaces.locator.column), expansion._groups
@@ -49,18 +49,17 @@ def additive_contributions(
     matrix: Any,
     outputs: np.ndarray,
 ) -> np.ndarray:
-    """`values[row, column]`. The functions are centred, so their values are the Shapley values."""
+    """`values[row, k, column]`. The functions are centred, so they equal their Shapley values."""
     places = [block.source for block in encoding.blocks]
     player = players_of([columns[place] for place in places], places)
-    values = np.zeros(matrix.shape)
+    values = np.zeros((*outputs.shape, matrix.shape[1]))
     for rows in row_blocks(matrix.shape[0]):
-        (slots, fractions), output = (
-            encoding.encode(kernel_block(matrix, rows)),
-            outputs[rows, None],
-        )
-        heights = coef[output, slots] * (1 - fractions) + coef[output, slots + 1] * fractions
-        for column, height in zip(player, heights.T, strict=True):
-            values[rows, column] += height
+        slots, fractions = encoding.encode(kernel_block(matrix, rows))
+        for k in range(outputs.shape[1]):
+            output = outputs[rows, k, None]
+            heights = coef[output, slots] * (1 - fractions) + coef[output, slots + 1] * fractions
+            for column, height in zip(player, heights.T, strict=True):
+                values[rows, k, column] += height
     return values
 
 

@@ -56,28 +56,29 @@ class ExplainMixin:
         """
         check_explainable(self)
         code = None if label is None else class_code(self, label)
-        matrix, is_binary = self._read(X), len(self.classes_) == 2
-        if is_binary or code is not None:
-            outputs = np.full(matrix.shape[0], 0 if is_binary else code)
+        if code is None and len(self.classes_) > 2:
+            codes = self.decision_function(X).argmax(axis=1)[:, None]
         else:
-            outputs = self.decision_function(X).argmax(axis=1)
-        if hasattr(self, "expansion_"):
-            values, baseline = separable_contributions(
-                self.expansion_, matrix, outputs, self.n_jobs
-            )
-        else:
-            values = additive_contributions(
-                self.columns_, self.encoding_, self.coef_, matrix, outputs
-            )
-            baseline = self.intercept_[outputs]
-        names, last = input_names(self), "baseline"
-        while last in names:
-            last += "_"
-        table = np.column_stack([values[:, : len(names)], baseline])
-        if is_binary and code == 0:
-            table = 0.0 - table  # plain negation would turn zeros into -0.0
-        index = X.index if isinstance(X, pd.DataFrame) else None
-        return pd.DataFrame(table, index, [*names, last], copy=False)
+            codes = np.array([1 if code is None else code])
+        return _explanation(self, X, codes, _column_names(self))
+
+    def explain_classes(self: Any, X: Any) -> pd.DataFrame:
+        """`explain` for every class at once, which is faster since classes share their terms.
+
+        Parameters
+        ----------
+        X : array or data frame
+            Rows as `predict` takes them.
+
+        Returns
+        -------
+        DataFrame
+            Its columns are pairs of a class and a column, so that `table[label]` is
+            `explain(X, label)`.
+        """
+        check_explainable(self)
+        columns = pd.MultiIndex.from_product([self.classes_, _column_names(self)])
+        return _explanation(self, X, np.arange(len(self.classes_)), columns)
 
     def interactions(self: Any, top: int = 10) -> pd.DataFrame:
         """The pairs of input columns that interact most strongly.
@@ -108,6 +109,32 @@ class ExplainMixin:
                 "strength": np.sqrt(variances[best]),
             }
         )
+
+
+def _explanation(model: Any, X: Any, codes: np.ndarray, columns: Any) -> pd.DataFrame:
+    """Values and baselines of the classes `codes[row, k]`, or of `codes[k]` in every row."""
+    matrix, is_binary = model._read(X), len(model.classes_) == 2
+    codes = np.broadcast_to(codes, (matrix.shape[0], codes.shape[-1]))
+    outputs = np.zeros(codes.shape, int) if is_binary else codes.copy()
+    if hasattr(model, "expansion_"):
+        values, baseline = separable_contributions(model.expansion_, matrix, outputs, model.n_jobs)
+    else:
+        values = additive_contributions(
+            model.columns_, model.encoding_, model.coef_, matrix, outputs
+        )
+        baseline = model.intercept_[outputs]
+    table = np.dstack([values[:, :, : len(input_names(model))], baseline])
+    if is_binary:
+        table[codes == 0] = 0.0 - table[codes == 0]  # plain negation would turn zeros into -0.0
+    index = X.index if isinstance(X, pd.DataFrame) else None
+    return pd.DataFrame(table.reshape(len(table), len(columns)), index, columns, copy=False)
+
+
+def _column_names(model: Any) -> list[str]:
+    names, last = input_names(model), "baseline"
+    while last in names:
+        last += "_"
+    return [*names, last]
 
 
 def input_names(model: Any) -> list[str]:

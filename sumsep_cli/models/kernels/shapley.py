@@ -95,7 +95,7 @@ def shapley_block(
     fractions: np.ndarray,
     scratch: np.ndarray,
 ) -> None:
-    """Add to `values[row, player]` the Shapley values of the row's output `outputs[row]`.
+    """Add to `values[row, k, player]` the Shapley values of the output `outputs[row, k]`.
 
     `player[feature]` joins features into players, whose features must be neighbours in
     `terms.features`. `states` and `fractions` are [feature, row], and `scratch` is
@@ -109,8 +109,10 @@ def shapley_block(
         factors, means = table[group], table[group, len(locator.knot) :]
         features = terms.features[terms.feature_starts[group] : terms.feature_starts[group + 1]]
         for j in range(len(block)):
-            weight = mixing[outputs[j], group]
-            if count_less(0.0, magnitude(weight)) == 0:
+            size = double(0.0)
+            for k in range(outputs.shape[1]):
+                size += magnitude(mixing[outputs[j, k], group])
+            if count_less(0.0, size) == 0:
                 continue
             count, value, mean = 0, double(1.0), double(1.0)
             for i in features:
@@ -130,6 +132,9 @@ def shapley_block(
             while count_less(2.0 * (rules.starts[rule + 1] - rules.starts[rule]), needed):
                 rule += 1
             for k in range(rules.starts[rule], rules.starts[rule + 1]):
-                _add_node_pair(work, count, rules.nodes[k], weight * rules.weights[k])
-            for p in range(count):
-                values[j, present[p]] += total(work[p, _INTEGRAL] * work[p, _HALF_RISE])
+                _add_node_pair(work, count, rules.nodes[k], double(rules.weights[k]))
+            for k in range(outputs.shape[1]):
+                weight = mixing[outputs[j, k], group]
+                for p in range(count):
+                    share = work[p, _INTEGRAL] * work[p, _HALF_RISE]
+                    values[j, k, present[p]] += total(weight * share)

@@ -54,6 +54,10 @@ def test_explanations_are_the_shapley_sum_over_the_training_rows(kind, classes):
         assert own.sum() == pytest.approx(score.max(), abs=1e-11)
     last = model.explain(new, label=model.classes_[-1]).sum(axis=1)
     np.testing.assert_allclose(last, scores[:, -1], atol=1e-11)
+    every = model.explain_classes(new)
+    assert list(every.columns.unique(0)) == list(model.classes_)
+    for label in model.classes_:
+        pd.testing.assert_frame_equal(every[label], model.explain(new, label), check_exact=True)
     importances = model.feature_importances_
     assert importances.sum() == pytest.approx(1) and importances.argmax() == 0
     assert importances[3] == 0
@@ -65,8 +69,8 @@ def test_shared_terms_with_zero_factors_and_a_date_as_one_player(parts):
     expansion.factors[::4, ::3] = 0
     grid, masses = on_grid(expansion)
     states, outputs = np.random.default_rng(2).integers(3, size=(4, 6)), np.array([0, 2, 1, 2])
-    values, baseline = separable_contributions(expansion, states / 2, outputs)
-    for row, output, own, base in zip(states, outputs, values, baseline, strict=True):
+    values, baseline = separable_contributions(expansion, states / 2, outputs[:, None])
+    for row, output, (own,), (base,) in zip(states, outputs, values, baseline, strict=True):
 
         def worth(known, row=row, output=output):
             unknown = [i for i in range(6) if (i if i < 6 - parts else 0) not in known]
@@ -89,8 +93,8 @@ def test_fewer_nodes_agree_with_the_exact_rule(d, spread):
     nodes, weights = np.polynomial.legendre.leggauss(d // 2 + 1)
     for term in range(3):
         alone = replace(expansion, factors=ordered[:, :, [term]].reshape(-1, 1), mixing=np.eye(1))
-        values, _ = separable_contributions(alone, states.astype(float), np.zeros(2, int))
-        for row, own in zip(states, values, strict=True):
+        values, _ = separable_contributions(alone, states.astype(float), np.zeros((2, 1), int))
+        for row, (own,) in zip(states, values, strict=True):
             rise = ordered[np.arange(d), row, term] - alone.means()[:, 0]
             path = alone.means()[:, 0] + np.outer((nodes + 1) / 2, rise)
             exact = rise * (weights / 2 @ (path.prod(axis=1, keepdims=True) / path))
