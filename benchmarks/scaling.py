@@ -52,7 +52,7 @@ def table(points: list[Point]) -> Table:
         table.add(point.method, f"{point.rows:,}", significant(point.seconds), f"{point.error:.2f}")
     table.notes.append(
         "The line on 1,000,000 rows above times the same fit separately, and tests on 100,000 "
-        f"rows in place of {TEST_ROWS:,}. Any gap between the two times is the machine's noise."
+        f"rows in place of {TEST_ROWS:,}. Any gap between the two times comes from the machine."
     )
     return table
 
