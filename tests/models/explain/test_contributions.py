@@ -151,7 +151,7 @@ def test_files_of_format_1_are_explained(kind):
     X = pd.DataFrame(
         {c.name: [c.categories[0] if c.categories else c.high] for c in model.columns_}
     )
-    assert model.explain(X).sum(axis=None) == pytest.approx(model.decision_function(X).max())
+    assert model.explain(X).to_numpy().sum() == pytest.approx(model.decision_function(X).max())
     assert model.feature_importances_.sum() == pytest.approx(1) and len(model.interactions(1)) == 1
 
 
