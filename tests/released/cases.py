@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-FIRST, SECOND = "a66b8d5", "0f812e7"
+FIRST, SECOND, THIRD = "a66b8d5", "0f812e7", "66528c8"
 FOLDERS = {
     FIRST: Path(__file__).resolve().with_name("fixtures"),
-    SECOND: Path(__file__).resolve().with_name(f"fixtures-{SECOND}"),
+    **{one: Path(__file__).resolve().with_name(f"fixtures-{one}") for one in (SECOND, THIRD)},
 }
 PREDICTING = ("predict", "predict_proba", "decision_function", "transform")
 COLUMN_FIELDS = ("name", "low", "high", "categories", "has_missing")
@@ -40,6 +40,8 @@ def table(release, file, kind):
             return rows[["a", "b", "colour"]], rows.three.to_numpy()
         case "typed":
             return typed(rows), rows.three.to_numpy()
+        case "number":
+            return typed(rows), (rows.three + rows.visits.fillna(0)).to_numpy()
         case "text":
             return rows[["a", "colour", "day", "seen", "shift"]], (rows.two == "yes").to_numpy()
         case "sparse":

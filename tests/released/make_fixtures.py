@@ -1,6 +1,6 @@
 """Write a release's fixtures by running that release. The tests only read what it wrote.
 
-    git worktree add ../released 0f812e7  # or a66b8d5
+    git worktree add ../released 66528c8  # or an earlier release
     PYTHONPATH=../released python tests/released/make_fixtures.py
 
 The pickles hold no pandas object, and of scikit-learn's classes only a Pipeline.
@@ -16,11 +16,10 @@ from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import click
 import joblib
 import numpy as np
 import pandas as pd
-from cases import FIRST, FOLDERS, PREDICTING, SECOND, observed, table, typed
+from cases import FIRST, FOLDERS, PREDICTING, THIRD, observed, table, typed
 from click.testing import CliRunner
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
@@ -32,7 +31,6 @@ from sumsep_cli.cli.main import main
 RELEASED = Path(sumsep_cli.__file__).resolve().parents[1]
 RELEASE = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=RELEASED, text=True)[:7]
 FIXTURES = FOLDERS[RELEASE]
-METHODS = (*PREDICTING, "fit", "score", "get_feature_names_out")
 EXPLAINING = ("explain", "explain_classes", "interactions")
 RUNS = [
     "run liver --model sumsep --loss ll,hh --rank 2 --level 1 --splits 2",
@@ -52,8 +50,7 @@ methods:
   - {model: sumsep, params: {rank: 1, level: 1}}
   - lda
 """
-if RELEASE == SECOND:
-    METHODS += (*EXPLAINING, "save", "to_onnx")
+if RELEASE != FIRST:
     OWN = "train.csv --target two --ignore three --missing keep --model additive --folds 2"
     RUNS += [
         "run liver --model lda --model svm --inner cv --select-by logloss --splits 1",
@@ -62,7 +59,7 @@ if RELEASE == SECOND:
         f"run {OWN} --time a",
     ]
     STUDY = STUDY.replace("cancer", "{name: train.csv, target: two, read: {ignore: [three]}}")
-# Models of the second release's own file formats and flags, and the commands that use them.
+# Models of the later releases' own file formats and flags, and the commands that use them.
 ONE_FIT = "--model sumsep --rank 2 --level 1 --lam 0.001 --jobs 1 --format json"
 SCRIPTS = [
     f"fit train.parquet --target three {ONE_FIT} --folds 2 -o model-parquet.json",
@@ -75,6 +72,16 @@ SCRIPTS = [
     "predict python-sumsep-typed.json new.parquet --proba",
     "predict python-auto-text.json new.csv --proba",
 ]
+if RELEASE == THIRD:
+    NUMBER = "--ignore two --task regress --rank 2 --level 1 --folds 2 --jobs 1 --format json"
+    SCRIPTS += [
+        f"fit train.csv --target three {NUMBER} --loss poisson --exposure years -o model-rate.json",
+        "predict model-rate.json new.csv --explain 2",
+        "evaluate model-rate.json new.csv --format json",
+        f"fit train.csv --target three {NUMBER} --increasing a --weight years -o model-mean.json",
+        "predict model-mean.json new.csv",
+        "predict python-mean-number.json new.parquet",
+    ]
 
 
 def write_json(name, content):
@@ -91,11 +98,13 @@ def write_tables():
     rows["three"] = np.digitize(score, [0, 0.8])
     rows.loc[::7, "b"], rows.loc[::11, "colour"] = np.nan, None
     rows.loc[61, "a"], rows.loc[62, "colour"], rows.loc[64, "a"] = 9, "pink", np.nan
-    if RELEASE == SECOND:
+    if RELEASE != FIRST:
         rows = rows.assign(**more_columns(rows.three, rng))
+    if RELEASE == THIRD:
+        rows["years"] = rng.uniform(0.1, 1, 72).round(2)
     for name, part in {"train": rows[:60], "new": rows[60:]}.items():
         part.to_csv(FIXTURES / f"{name}.csv", index=False)
-        if RELEASE == SECOND:
+        if RELEASE != FIRST:
             typed(part).assign(three=part.three).to_parquet(
                 FIXTURES / f"{name}.parquet", index=False
             )
@@ -142,7 +151,7 @@ def estimators():
             RandomProjection("rand1", 2, **seeded), models[name]
         )
     names = [f"{name}/{kind}" for name in models for kind in ("two", "three")]
-    if RELEASE == SECOND:
+    if RELEASE != FIRST:
         models["shared"] = SumSepClassifier(2, 1, solver="adam", class_weight={0: 2}, **seeded)
         names = [
             *(f"{name}/typed" for name in models if name in ("sumsep", "auto", "additive")),
@@ -150,13 +159,18 @@ def estimators():
             *(f"{name}/two" for name in ("sumsep", "auto", "additive", "projection")),
             *("shared/sparse", "auto/sparse", "projected/three", "pipeline-sumsep/three"),
         ]
+    if RELEASE == THIRD:
+        regressor = sumsep_cli.SumSepRegressorCV
+        models["mean"] = regressor(rank=1, level=1, monotonic_cst={"a": 1}, **seeded)
+        models["rate"] = regressor("poisson", rank=1, level=1, **seeded)
+        names += ["mean/number", "rate/number"]
     return {name: clone(models[name.split("/")[0]]) for name in names}
 
 
 def public_names(model):
-    """Its methods that give values and, in the second release, its documented attributes."""
+    """Its methods that give values and, after the first release, its documented attributes."""
     names = list(PREDICTING)
-    if RELEASE == SECOND and "Pipeline" not in repr(model):
+    if RELEASE != FIRST and "Pipeline" not in repr(model):
         documented = inspect.getdoc(model).partition("\nAttributes\n")[2]
         names += ["get_feature_names_out", *re.findall(r"(?m)^(\w+_) : ", documented)]
         names += EXPLAINING if hasattr(model, "feature_importances_") else ()
@@ -170,7 +184,7 @@ def write_estimators():
         model.fit(*table(RELEASE, "train.csv", kind))
         X = table(RELEASE, "new.csv", kind)[0]
         expected[name] = observed(model, X, public_names(model))
-        if RELEASE == SECOND and hasattr(model, "save") and kind != "two":
+        if RELEASE != FIRST and hasattr(model, "save") and kind != "two":
             model.save(path := FIXTURES / f"python-{case}-{kind}.json")
             reloaded[name] = public_names(sumsep_cli.load_model(path))
     (FIXTURES / "estimators.pickle").write_bytes(pickle.dumps(fitted))
@@ -178,36 +192,6 @@ def write_estimators():
     write_json("estimators.json", expected)
     if reloaded:
         write_json("saved.json", reloaded)
-
-
-def write_interface():
-    def signature(function):
-        parameters = inspect.signature(function).parameters.values()
-        return [[p.name, p.kind.name, repr(p.default)] for p in parameters]
-
-    def options(command, path):
-        for parameter in command.params:
-            yield {
-                "command": path,
-                "names": parameter.opts + parameter.secondary_opts,
-                "is_option": isinstance(parameter, click.Option),
-                "is_flag": getattr(parameter, "is_flag", False),
-                "multiple": parameter.multiple,
-                "required": parameter.required,
-                "choices": list(getattr(parameter.type, "choices", ())),
-            }
-        if isinstance(command, click.Group):
-            for name in command.list_commands(None):
-                yield from options(command.get_command(None, name), [*path, name])
-
-    signatures = {}
-    for name in sumsep_cli.__all__:
-        public = getattr(sumsep_cli, name)
-        signatures[name] = signature(public)
-        for method in METHODS:
-            if hasattr(public, method):
-                signatures[f"{name}.{method}"] = signature(getattr(public, method))
-    write_json("interface.json", {"signatures": signatures, "options": list(options(main, []))})
 
 
 def sumsep(command):
@@ -229,7 +213,7 @@ def write_model_files():
         sumsep(f"fit t.csv {flags} --no-cv --jobs 1 -o model-{name}.json")
         proba = "--proba" * (name in ("auto", "sumsep"))
         Path(f"model-{name}.csv").write_text(sumsep(f"predict model-{name}.json new.csv {proba}"))
-    if RELEASE == SECOND:
+    if RELEASE != FIRST:
         write_json("scripts.json", {command: sumsep(command) for command in SCRIPTS})
     keep("model-*")
 
@@ -241,7 +225,7 @@ def write_results():
     Path("report.csv").write_text(sumsep("report --format csv"), encoding="utf-8")
     keep("study.yaml", "report.csv", "results/runs.sqlite")
     keep("results/study/runs.csv", "results/study/experiment.json", "results/study/inputs/*")
-    if RELEASE == SECOND:
+    if RELEASE != FIRST:
         sumsep("data export liver --splits 1 -o splits")
         keep("splits/splits.json")
 
@@ -251,7 +235,6 @@ if __name__ == "__main__":
     FIXTURES.mkdir()
     write_tables()
     write_estimators()
-    write_interface()
     with TemporaryDirectory() as folder, chdir(shutil.copytree(FIXTURES, Path(folder, "work"))):
         write_model_files()
         write_results()

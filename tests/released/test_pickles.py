@@ -11,11 +11,16 @@ import pytest
 from sklearn.base import clone
 
 import sumsep_cli
-from tests.released.cases import FIRST, FOLDERS, PREDICTING, SECOND, observed, table
+from tests.released.cases import FIRST, FOLDERS, PREDICTING, SECOND, THIRD, observed, table
 
 EXPECTED = {r: json.loads((FOLDERS[r] / "estimators.json").read_bytes()) for r in FOLDERS}
 CASES = [(release, name) for release in EXPECTED for name in EXPECTED[release]]
-SAVED = json.loads((FOLDERS[SECOND] / "saved.json").read_bytes())  # what each has once loaded
+# What each model file has once it is loaded.
+SAVED = {
+    (release, name): names
+    for release in (SECOND, THIRD)
+    for name, names in json.loads((FOLDERS[release] / "saved.json").read_bytes()).items()
+}
 CLASSES = {
     "sumsep": "SumSepClassifier",
     "auto": "SumSepClassifierCV",
@@ -65,7 +70,7 @@ def test_it_can_be_shown_cloned_and_fitted_again_with_the_same_attributes(releas
     model = unpickled(release)[name]
     assert repr(clone(model)) == repr(model)
     X, y = table(release, "train.csv", name.split("/")[1])
-    method = "transform" if name.startswith("projection") else "decision_function"
+    method = next(m for m in ("decision_function", "transform", "predict") if hasattr(model, m))
     fresh, refitted = (getattr(m.fit(X, y), method)(X) for m in (clone(model), model))
     np.testing.assert_array_equal(refitted, fresh)
 
@@ -82,24 +87,23 @@ def test_it_can_be_shown_cloned_and_fitted_again_with_the_same_attributes(releas
     )
 
 
-@pytest.mark.parametrize("name", SAVED)
-def test_a_model_file_from_python_opens_whole_and_can_be_saved_again(name, tmp_path):
-    model = sumsep_cli.load_model(FOLDERS[SECOND] / f"python-{name.replace('/', '-')}.json")
-    assert repr(model) == repr(unpickled(SECOND)[name])
+@pytest.mark.parametrize(("release", "name"), SAVED)
+def test_a_model_file_from_python_opens_whole_and_can_be_saved_again(release, name, tmp_path):
+    model = sumsep_cli.load_model(FOLDERS[release] / f"python-{name.replace('/', '-')}.json")
+    assert repr(model) == repr(unpickled(release)[name])
     model.save(tmp_path / "again.json")
     for loaded in (model, sumsep_cli.load_model(tmp_path / "again.json")):
-        assert_released_values(loaded, SECOND, name, SAVED[name])
+        assert_released_values(loaded, release, name, SAVED[release, name])
 
 
 @pytest.mark.parametrize(
     ("release", "name"),
-    [(FIRST, f"{name}/three") for name in ("sumsep", "auto", "projected")]
-    + [(SECOND, name) for name in SAVED],
+    [(FIRST, f"{name}/three") for name in ("sumsep", "auto", "projected")] + [*SAVED],
 )
 def test_it_can_be_saved_as_a_model_file(release, name, tmp_path):
     unpickled(release)[name].save(tmp_path / "model.json")
     loaded = sumsep_cli.load_model(tmp_path / "model.json")
-    assert_released_values(loaded, release, name, SAVED.get(name, PREDICTING))
+    assert_released_values(loaded, release, name, SAVED.get((release, name), PREDICTING))
 
 
 @pytest.mark.parametrize("release", FOLDERS)

@@ -12,14 +12,14 @@ import pytest
 
 from sumsep_cli import load_splits
 from sumsep_cli.bench.experiments.result import read_result
-from tests.released.cases import FOLDERS, SECOND
+from tests.released.cases import FOLDERS, SECOND, THIRD
 from tests.user_table import sumsep
 
 RUNS = {r: json.loads((folder / "runs.json").read_bytes()) for r, folder in FOLDERS.items()}
-SCRIPTS = json.loads((FOLDERS[SECOND] / "scripts.json").read_bytes())
+SCRIPTS = {r: json.loads((FOLDERS[r] / "scripts.json").read_bytes()) for r in (SECOND, THIRD)}
 
 of_each_release = pytest.mark.parametrize("release", FOLDERS)
-of_the_second_release = pytest.mark.parametrize("release", [SECOND])
+of_the_later_releases = pytest.mark.parametrize("release", [SECOND, THIRD])
 
 
 @pytest.fixture(autouse=True)
@@ -47,22 +47,25 @@ def test_a_model_file_predicts_the_same(name):
     assert_same_table(printed.stdout, expected)
 
 
-@of_the_second_release
-@pytest.mark.parametrize("command", SCRIPTS)
-def test_a_script_gets_the_same_output(command):
+@pytest.mark.parametrize(("release", "command"), [(r, c) for r in SCRIPTS for c in SCRIPTS[r]])
+def test_a_script_gets_the_same_output(release, command):
     printed = sumsep(command).stdout
     if command.startswith("predict"):
-        return assert_same_table(printed, SCRIPTS[command])
-    new, old = json.loads(printed), json.loads(SCRIPTS[command])
+        return assert_same_table(printed, SCRIPTS[release][command])
+    new, old = json.loads(printed), json.loads(SCRIPTS[release][command])
     assert {key: type(new[key]) for key in old} == {key: type(old[key]) for key in old}
     # A new fit may be a better one, so its measures are not held.
-    held = old if command.startswith("evaluate") else ["rows", "classes", "positive", "folds"]
+    held = (
+        old
+        if command.startswith("evaluate")
+        else old.keys() & {"rows", "classes", "positive", "folds"}
+    )
     for key in held:
         assert new[key] == (pytest.approx(old[key]) if isinstance(old[key], float) else old[key])
     return None
 
 
-@of_the_second_release
+@of_the_later_releases
 @pytest.mark.parametrize("name", ["model-eu", "model-additive", "python-auto-typed"])
 def test_a_model_file_can_be_exported(name):
     onnx = pytest.importorskip("onnx")
@@ -72,7 +75,7 @@ def test_a_model_file_can_be_exported(name):
     assert graph.output[0].name == "label"
 
 
-@of_the_second_release
+@of_the_later_releases
 def test_predictions_on_exported_splits_can_be_imported():
     _, _, _, y = next(iter(load_splits("liver", splits=1)))
     rows = pd.DataFrame({"split": 0, "row": range(len(y)), "prediction": y})
@@ -107,7 +110,7 @@ def test_the_report_has_the_same_tables_with_no_run_made_again(release, first):
     assert stored_runs() == stored_runs(FOLDERS[release])
 
 
-@of_the_second_release
+@of_the_later_releases
 def test_a_results_folder_passes_the_check_from_its_own_copy_of_the_inputs():
     for original in ("study.yaml", "train.csv"):
         Path(original).unlink()
