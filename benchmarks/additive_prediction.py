@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measure import Measurement, best_time
 from sumsep_cli.bench.analysis.outcomes import outcome
 from sumsep_cli.bench.analysis.published import figures
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.models.additive.classifier import AdditiveClassifier
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.models.estimators.additive import AdditiveClassifier
 
 ROWS, ROUNDS = 20_000, 7
 # The paper gives no numbers. These are the least ratios of the peer's time to ours.
@@ -42,9 +42,9 @@ def kernel_sum(svm: SVC, X: np.ndarray) -> np.ndarray:
 def predictors(name: str, rows: int) -> dict[str, Callable[[], np.ndarray]]:
     """Each model, fitted on a set's first split, ready to score `rows` of its test rows."""
     split = Splits(open_dataset(name), Protocol(kind="splits"))[0]
-    scaler = StandardScaler().fit(split.X_train)
-    X, y = scaler.transform(split.X_train), split.y_train
-    X_test = np.resize(scaler.transform(split.X_test), (rows, X.shape[1]))
+    scaler = StandardScaler().fit(split.train.X)
+    X, y = scaler.transform(split.train.X), split.train.task.y
+    X_test = np.resize(scaler.transform(split.test.X), (rows, X.shape[1]))
     models = {
         ADDITIVE: AdditiveClassifier(random_state=0),
         FINE: AdditiveClassifier(100, random_state=0),

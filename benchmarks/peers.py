@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier, LGBMModel, LGBMRegressor, early_stopping
-from sklearn.metrics import log_loss
+from sklearn.base import BaseEstimator
 from sklearn.model_selection import KFold, StratifiedKFold
 
 from sumsep_cli import SumSepClassifierCV, SumSepRegressorCV
@@ -19,16 +19,19 @@ def loaded_auto(for_classes: bool = True, **params: Any) -> Any:
     return kind(**{"n_jobs": 1, "random_state": 0} | params)
 
 
-class LightGBMBag:
+class LightGBMBag(BaseEstimator):
     """The average of four early-stopped fold models, with the better of 6 and 31 leaves.
 
     Whole numbers as targets are class codes. `settings` are LightGBM's, such as its `objective`.
     """
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, settings: dict[str, Any] | None = None) -> None:
         self.settings = settings
 
-    def fit(self, X: pd.DataFrame, y: np.ndarray) -> "LightGBMBag":
+    def fit(self, X: pd.DataFrame, y: np.ndarray, sample_weight: Any = None) -> "LightGBMBag":
+        self.weights = (
+            np.ones(len(y)) if sample_weight is None else sample_weight / sample_weight.mean()
+        )
         splitter = StratifiedKFold if _are_classes(y) else KFold
         folds = list(splitter(4, shuffle=True, random_state=0).split(X, y))
         X = _plain_names(X)
@@ -39,6 +42,8 @@ class LightGBMBag:
         return self
 
     def predict(self, X: pd.DataFrame) -> np.ndarray:
+        if hasattr(self, "classes_"):
+            return self.predict_proba(X).argmax(axis=1)
         X = _plain_names(X)
         return np.mean([model.predict(X) for model in self.models], axis=0)
 
@@ -58,15 +63,21 @@ class LightGBMBag:
             n_jobs=1,
             random_state=0,
             verbose=-1,
-            **self.settings,
+            **self.settings or {},
         )
         stopping = [early_stopping(50, verbose=False)]
         return model.fit(
-            X.iloc[train], y[train], eval_X=X.iloc[held_out], eval_y=y[held_out], callbacks=stopping
+            X.iloc[train],
+            y[train],
+            self.weights[train],
+            eval_X=X.iloc[held_out],
+            eval_y=y[held_out],
+            eval_sample_weight=[self.weights[held_out]],
+            callbacks=stopping,
         )
 
 
-class CatBoost:
+class CatBoost(BaseEstimator):
     """CatBoost at its defaults, with categories passed as such."""
 
     def fit(self, X: pd.DataFrame, y: np.ndarray) -> "CatBoost":
@@ -89,10 +100,6 @@ class CatBoost:
     def _with_text(self, X: pd.DataFrame) -> pd.DataFrame:
         """CatBoost takes no missing category, so a gap becomes a category of its own."""
         return X.assign(**{name: X[name].cat.codes.astype(str) for name in self.text})
-
-
-def mean_log_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
-    return float(log_loss(y, probabilities, labels=np.arange(probabilities.shape[1])))
 
 
 def _are_classes(y: np.ndarray) -> bool:

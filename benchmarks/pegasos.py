@@ -11,12 +11,12 @@ from threadpoolctl import threadpool_limits
 from benchmarks.additive_prediction import verdict_note
 from benchmarks.measure import Measurement, best_time
 from sumsep_cli.bench.analysis.published import figures
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.models.additive.classifier import AdditiveClassifier
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.models.additive.settings import default_grid
+from sumsep_cli.models.estimators.additive import AdditiveClassifier
 
 PEER = "cvxpy with Clarabel"
 SEGMENTS = 10
@@ -57,8 +57,8 @@ def one_round(X: np.ndarray, y: np.ndarray, lam: float) -> list[float]:
 def timings(name: str) -> np.ndarray:
     """`one_round` on a set's first split, at each λ of the grid."""
     split = Splits(open_dataset(name), Protocol(kind="splits"))[0]
-    lams = default_grid({}, *split.X_train.shape)["lam"]
-    return np.array([one_round(split.X_train, split.y_train, lam) for lam in lams])
+    lams = default_grid({}, *split.train.X.shape)["lam"]
+    return np.array([one_round(split.train.X, split.train.task.y, lam) for lam in lams])
 
 
 def measure(names: Sequence[str] = (), rounds: int = ROUNDS) -> list[Measurement]:

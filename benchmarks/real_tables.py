@@ -7,7 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
-from sklearn.model_selection import KFold, StratifiedKFold
+
+from sumsep_cli.evaluation.fit_and_score import Part
+from sumsep_cli.tasks.splits import stratified_folds
+from sumsep_cli.tasks.task import Task
 
 
 def _listed(name: str) -> dict[str, dict]:
@@ -53,11 +56,10 @@ def _read(entry: dict) -> pd.DataFrame:
     return pd.read_csv(path, header=None, skipinitialspace=True).add_prefix("x")
 
 
-def splits(name: str, seed: int = 0) -> Iterator[tuple[Rows, Rows]]:
+def splits(name: str, seed: int = 0) -> Iterator[tuple[Part, Part]]:
     """The training and test rows of three folds; for a larger table, of the first."""
     X, y = load_table(name, seed=seed)
-    folds = (StratifiedKFold if has_classes(name) else KFold)(3, shuffle=True, random_state=seed)
-    for train, test in folds.split(X, y):
-        yield (X.iloc[train], y[train]), (X.iloc[test], y[test])
-        if len(y) >= ONE_FOLD_FROM:
-            return
+    table = Part(X, Task(y, tuple(range(y.max() + 1)) if has_classes(name) else ()))
+    folds = stratified_folds(y if has_classes(name) else np.zeros(len(y), int), 3, seed)
+    for train, test in folds[: 1 if len(y) >= ONE_FOLD_FROM else None]:
+        yield table.take(train), table.take(test)

@@ -8,11 +8,11 @@ from threadpoolctl import threadpool_limits
 from benchmarks import plain_numpy
 from benchmarks.measure import Measurement, best_time
 from sumsep_cli import SumSepClassifier
-from sumsep_cli.bench.methods.method import MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import jobs_for
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import MethodSpec, build_method
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.models.inputs.seeds import generator
 from sumsep_cli.models.separable.sample import sort_rows
 from sumsep_cli.models.separable.starts import nodal_start
@@ -34,7 +34,7 @@ def one_fit() -> Measurement:
     """Both start from the same coefficients. Ours is the whole `fit`, with its input checks."""
     times, losses = [], []
     for splits in ten_sets(1):
-        X, y = splits[0].X_train, splits[0].y_train
+        X, y = splits[0].train.X, splits[0].train.task.y
         X, signs = X[:, np.ptp(X, axis=0) > 0], 2.0 * y - 1
         model = SumSepClassifier(RANK, LEVEL, LAM, random_state=0).fit(X, y)
         spaces = model.expansion_.spaces

@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.measure import best_time
 from benchmarks.real_tables import load_table
 from sumsep_cli import SumSepClassifierCV
+from sumsep_cli.models.export.sql.query import sql_query
 from sumsep_cli.models.fitted import fitted_model
-from sumsep_cli.models.saving.sql.query import sql_query
 
 TABLE = "credit_data"
 LARGE_ROWS = 100_000

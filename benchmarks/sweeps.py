@@ -12,7 +12,7 @@ from sumsep_cli.models.kernels.sweep import Stopping
 from sumsep_cli.models.separable import regularisers
 from sumsep_cli.models.separable.knots import place_knots
 from sumsep_cli.models.separable.sample import sort_rows
-from sumsep_cli.models.separable.solvers.descent import Task
+from sumsep_cli.models.separable.solvers.descent import Minimisation
 from sumsep_cli.models.separable.solvers.newton import NewtonSolver
 from sumsep_cli.models.separable.starts import tilted_start
 
@@ -29,7 +29,7 @@ def descents(n_rows: int, d: int) -> dict[str, Callable[[Stopping], object]]:
     codes = (X.sum(axis=1) / np.sqrt(d) + rng.standard_normal(n_rows) > 0).astype(int)
     sample = sort_rows(place_knots(columns, X, [LEVEL] * d), X, np.ones(n_rows))
     weights = np.full((n_rows, 1), 1 / n_rows)
-    solver = NewtonSolver(Task(sample, codes, weights, np.zeros(1), RANK, Loss.named("ll")))
+    solver = NewtonSolver(Minimisation(sample, codes, weights, np.zeros(1), RANK, Loss.named("ll")))
     start = tilted_start(sample, (1, RANK, 1), rng)
     penalties = {
         "local": regularisers.local_penalty(sample, RANK, 1e-4),

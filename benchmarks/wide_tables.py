@@ -11,10 +11,10 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks import plain_numpy
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Split, Splits
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.models.separable.classifier import SumSepClassifier
+from sumsep_cli.evaluation.dataset_splits import Split, Splits
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.models.estimators.sumsep_classifier import SumSepClassifier
 from sumsep_cli.report.render.table import Table, to_terminal
 
 # The levels that selection chooses in the experiment `modern`.
@@ -26,33 +26,36 @@ Model = list[np.ndarray]
 def ours(split: Split, level: int, reg: str) -> Model:
     model = SumSepClassifier(RANK, level, LAM, reg=reg, scale=False, random_state=0)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        expansion = model.fit(split.X_train, split.y_train).expansion_
+        expansion = model.fit(split.train.X, split.train.task.y).expansion_
     factors = np.split(expansion.factors, expansion.spaces.first[1:-1])
     return [plain_numpy.from_knot_values(values) for values in factors]
 
 
 def plain(split: Split, level: int) -> Model:
-    noise = np.random.default_rng(0).normal(0, 0.05, (split.X_train.shape[1], 2**level + 1, RANK))
+    noise = np.random.default_rng(0).normal(0, 0.05, (split.train.X.shape[1], 2**level + 1, RANK))
     start = [plain_numpy.from_knot_values(values) for values in 1 + noise]
-    return plain_numpy.fit_global(start, split.X_train, 2 * split.y_train - 1, LAM)
+    return plain_numpy.fit_global(start, split.train.X, 2 * split.train.task.y - 1, LAM)
 
 
 def figures(model: Model, split: Split) -> list[float]:
     """The global objective, the two errors, and the median size of g on the rows and the cube."""
     cube = np.random.default_rng(0).random((1000, len(model)))
     train, test, anywhere = (
-        plain_numpy.values(model, X) for X in (split.X_train, split.X_test, cube)
+        plain_numpy.values(model, X) for X in (split.train.X, split.test.X, cube)
     )
-    loss = plain_numpy.loss("ll", train * (2 * split.y_train - 1))[0].mean()
-    errors = 100 * np.mean((train > 0) != split.y_train), 100 * np.mean((test > 0) != split.y_test)
+    loss = plain_numpy.loss("ll", train * (2 * split.train.task.y - 1))[0].mean()
+    errors = (
+        100 * np.mean((train > 0) != split.train.task.y),
+        100 * np.mean((test > 0) != split.test.task.y),
+    )
     objective = loss + LAM * plain_numpy.global_penalty(model)
     return [objective, *errors, np.median(abs(train)), np.median(abs(anywhere))]
 
 
 def varying(split: Split) -> Split:
     """Without the constant columns, for which our model has no factor."""
-    kept = np.ptp(split.X_train, axis=0) > 0
-    return split._replace(X_train=split.X_train[:, kept], X_test=split.X_test[:, kept])
+    kept = np.ptp(split.train.X, axis=0) > 0
+    return split._replace(X_train=split.train.X[:, kept], X_test=split.test.X[:, kept])
 
 
 def main() -> None:

@@ -21,10 +21,10 @@ from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.frames import stored_frame
 from sumsep_cli.bench.running.export import MANIFEST, holds_other_splits, reopen_splits
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.files import cache_folder, shipped_folder, write_atomically
 
 HERE = Path(__file__).parent
@@ -47,9 +47,9 @@ def export(name, folder, protocol):
     return splits
 
 
-def with_recorded(runs, splits, described):
+def with_recorded(runs, splits):
     recorded = meyer_panel.r_runs(
-        splits.dataset.name, splits.dataset.digest, described, extras=True
+        splits.dataset.name, splits.dataset.digest, splits.protocol, extras=True
     )
     return pd.concat([runs, recorded[~recorded["method"].isin(runs["method"])]])
 
@@ -67,8 +67,8 @@ def run_in_r(root, protocol, only):
         with Store(Path(results)) as store:
             runs = stored_frame(store)
     sets = [
-        (splits[name], described, with_recorded(own, splits[name], described) if only else own)
-        for (name, described), own in runs.groupby(["dataset", "protocol"], sort=False)
+        (splits[name], with_recorded(own, splits[name]) if only else own)
+        for name, own in runs.groupby("dataset", sort=False)
     ]
     lines = (predictions[0] / "versions.txt").read_text().splitlines()
     content = meyer_panel.errors_file(sets, dict(map(str.split, lines)))

@@ -2,11 +2,11 @@ title: Garcke's remarks on the rank, the hinge and the losses' times
 layout: remarks
 datasets:
   [circle, spirals, twonorm, threenorm, ringnorm, cancer, liver, credit, ionosphere, diabetis]
-# Rank 4 against the runs of Tables 2 and 3, which select up to rank 7.
+# Both ranks are fixed. Selecting the rank would add the holdout's noise to one side only.
 methods:
-  - {model: sumsep, params: {loss: ll, reg: local}}
+  - {model: sumsep, name: ll-local-rank-7, params: {loss: ll, reg: local, rank: 7}}
   - {model: sumsep, name: ll-local-rank-4, params: {loss: ll, reg: local, rank: 4}}
-  - {model: sumsep, params: {loss: ll, reg: global}}
+  - {model: sumsep, name: ll-global-rank-7, params: {loss: ll, reg: global, rank: 7}}
   - {model: sumsep, name: ll-global-rank-4, params: {loss: ll, reg: global, rank: 4}}
 parts:
   # His h, and the ends of the range that he calls typical.
@@ -27,4 +27,19 @@ parts:
       - {model: sumsep, name: hh-lbfgs, params: {loss: hh, reg: local, solver: lbfgs}, grid: *same}
       - {model: sumsep, name: ll-newton, params: {loss: ll, reg: local}, grid: *same}
       - {model: sumsep, name: hh-newton, params: {loss: hh, reg: local}, grid: *same}
+  # On circle our variants trail the paper's. These show how much of that is the one small holdout.
+  selection:
+    datasets: [circle]
+    methods:
+      - {model: sumsep, params: {loss: ll, reg: local}, inner: cv}
+      - {model: sumsep, params: {loss: hh, reg: local}, inner: cv}
+      - {model: sumsep, params: {loss: ll, reg: global}, inner: cv}
+      - {model: sumsep, params: {loss: hh, reg: global}, inner: cv}
+      - {model: sumsep, name: ll-local-rank-4-level-1, params: {rank: 4, level: 1}}
+  # The limit on sweeps acts as a regulariser where most fits reach it.
+  sweeps:
+    datasets: [circle, spirals]
+    methods:
+      - {model: sumsep, params: {loss: ll, reg: local}}
+      - {model: sumsep, name: ll-local-200-sweeps, params: {max_sweeps: 200}}
 quick: {splits: 2, datasets: [circle, liver]}

@@ -1,7 +1,9 @@
-"""The failures that the command line reports as one message, without a traceback."""
+"""The errors and warnings. The command line shows each as one message, without a traceback."""
 
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -10,6 +12,18 @@ class InputError(ValueError):
 
 class UnavailableError(RuntimeError):
     """Something that the work needs cannot be had here (exit status 1)."""
+
+
+class ColumnWarning(UserWarning):
+    """A column, or a value in it, is left out, or may not be read as it was meant."""
+
+
+class TargetWarning(UserWarning):
+    """The target holds a value, or is of a kind, that may not be what was meant."""
+
+
+class FoldWarning(UserWarning):
+    """The groups or times could not be kept apart as they should."""
 
 
 def message_of(error: Exception) -> str:
@@ -26,3 +40,14 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError
     nearest = get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0)
     hint = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
     return InputError(f"Unknown {kind} {name!r}.{hint}")
+
+
+def describe_failure(error: BaseException) -> str:
+    """One line, with the last place outside the installed packages that the error came through."""
+    text = " ".join(f"{type(error).__name__}: {error}".split())[:500].rstrip(":.")
+    ours = str(Path(__file__).parent)
+    libraries = (ours, "<", str(Path(traceback.__file__).parent))
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if not frame.filename.startswith(libraries) and "-packages" not in frame.filename:
+            return f"{text} ({Path(frame.filename).name}, line {frame.lineno})"
+    return text

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from sumsep_cli.bench.experiments.result import DatasetBlock, Result
+from sumsep_cli.evaluation.protocol import Protocol
 
 
 def runs_of(errors, dataset="set", method="method", folds=10, part="main"):
@@ -18,10 +19,13 @@ def runs_of(errors, dataset="set", method="method", folds=10, part="main"):
     )
 
 
-def result_of(errors, name="trial", protocol="", **description):
+def result_of(errors, name="trial", protocol=None, **description):
     """A result from {data set: {method: errors}}."""
+    protocol = protocol or Protocol("splits", seed=1, missing="keep")
     blocks = [
-        DatasetBlock("main", d, {m: len(e) for m, e in row.items()}, protocol)
+        DatasetBlock(
+            "main", d, {m: len(e) for m, e in row.items()}, str(protocol), settings=protocol
+        )
         for d, row in errors.items()
     ]
     frames = [runs_of(e, d, m) for d, row in errors.items() for m, e in row.items()]

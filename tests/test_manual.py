@@ -66,4 +66,4 @@ def test_the_extras_and_the_version_are_those_of_the_package():
     project = tomllib.loads(text("pyproject.toml"))["project"]
     extras = re.findall(r"(?m)^\| `(\w+)` \|", text("docs/installing.md"))
     assert sorted(extras) == sorted(project["optional-dependencies"])
-    assert yaml.safe_load(text("CITATION.cff"))["version"] == project["version"]
+    assert yaml.safe_load(text("CITATION.cff"))["version"] == sumsep_cli.__version__

@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from sumsep_cli.bench.methods.scores import Scores
+from sumsep_cli.tasks.predictions import Predictions
 from tests.test_examples import ROOT, has_r_packages
 
 SCRIPT = ROOT / "examples" / "meyer.R"
@@ -33,6 +33,6 @@ def test_the_losses_are_ours_and_decide_only_ties():
         check=True,
     )
     y, p = np.array([1, 0, 1, 0]), np.array([0.9, 0.2, 0, 0.6])
-    by_probability = Scores(y, probabilities=np.column_stack([1 - p, p])).loss(y)
-    by_margin = Scores.from_margins(np.array([3, -1, 0.5, 0.2])).loss(y)
+    by_probability = Predictions(y, probabilities=np.column_stack([1 - p, p])).loss(y)
+    by_margin = Predictions.from_margins(np.array([3, -1, 0.5, 0.2])).loss(y)
     assert [*map(float, done.stdout.split())] == pytest.approx([by_probability, by_margin, 2], 1e-6)

@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks.auto.contest import predictions, usual_loss
-from benchmarks.measure import timed
+from benchmarks.auto.contest import loss_of, scored
 from benchmarks.peers import loaded_auto
 from benchmarks.real_tables import CLASSES, NUMBERS, has_classes, splits
 from sumsep_cli.models.auto import effort, recipes, tuning
@@ -52,12 +52,11 @@ def measure(seed: int = 0) -> list[Ablation]:
     for without, change in variants():
         print(f"  without {without}", file=sys.stderr, flush=True)
         losses, seconds, terms = {}, 0.0, []
-        for name, (training, (X, y)) in tables.items():
-            model = loaded_auto(has_classes(name))
+        for name, (train, test) in tables.items():
             with change:
-                seconds += timed(model.fit, *training)[1]
-            losses[name] = usual_loss(name)(y, predictions(model, X))
-            terms.append(len(model.expansion_.mixing))
+                run = scored(partial(loaded_auto, has_classes(name)), train, test)
+            losses[name], seconds = loss_of(test, run), seconds + run.seconds
+            terms.append(len(run.fit.estimator.expansion_.mixing))
         found.append(Ablation(without, losses, seconds, float(np.median(terms))))
     return found
 

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from importlib.metadata import version
 
-from benchmarks.auto.contest import predictions, usual_loss
+from benchmarks.auto.contest import loss_of, scored
 from benchmarks.pages import RESULTS
 from benchmarks.peers import CatBoost
 from benchmarks.real_tables import TABLES, splits
@@ -23,8 +23,7 @@ def catboost_losses(names: Iterable[str] = TABLES) -> dict[str, dict]:
     for name in [name for name in names if name not in stored]:
         print(f"CatBoost on {name}", file=sys.stderr)
         losses = [
-            round(usual_loss(name)(y, predictions(CatBoost().fit(*training), X)), 6)
-            for training, (X, y) in splits(name)
+            round(loss_of(test, scored(CatBoost, train, test)), 6) for train, test in splits(name)
         ]
         stored[name] = {"version": version("catboost"), "losses": losses}
         write_atomically(STORED, json.dumps(stored, indent=1) + "\n")

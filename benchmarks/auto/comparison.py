@@ -1,15 +1,14 @@
 """Real tables: the loss against CatBoost and the LightGBM bag, and the time against the bag."""
 
 from collections.abc import Iterable
-from functools import partial
 
 import numpy as np
-from sklearn.metrics import mean_pinball_loss, mean_tweedie_deviance
 
 from benchmarks.auto.catboost_losses import catboost_losses
 from benchmarks.auto.contest import BAG, OURS, Score, contest
 from benchmarks.peers import LightGBMBag, loaded_auto
 from benchmarks.real_tables import TABLES, has_classes
+from sumsep_cli.tasks.losses import NumberLoss
 
 POWERS = {"count": 1.0, "amount": 1.5}
 QUANTILES = 0.1, 0.9
@@ -34,9 +33,9 @@ def deviances(names: Iterable[str]) -> list[Score]:
         loss = "poisson" if power == 1 else "tweedie"
         methods = {
             OURS: loaded_auto(False, loss=loss, power=power),
-            BAG: LightGBMBag(objective=loss, tweedie_variance_power=power),
+            BAG: LightGBMBag({"objective": loss, "tweedie_variance_power": power}),
         }
-        scores.append(contest(name, methods, partial(mean_tweedie_deviance, power=power)).untimed())
+        scores.append(contest(name, methods, NumberLoss(loss, power=power)).untimed())
     return scores
 
 
@@ -52,7 +51,7 @@ def quantiles(names: Iterable[str], quantile: float) -> list[Score]:
 
     methods = {
         OURS: loaded_auto(False, loss="quantile", quantile=quantile),
-        BAG: LightGBMBag(objective="quantile", alpha=quantile),
+        BAG: LightGBMBag({"objective": "quantile", "alpha": quantile}),
     }
-    loss = partial(mean_pinball_loss, alpha=quantile)
+    loss = NumberLoss("quantile", quantile)
     return [contest(name, methods, loss, shares, most_folds=1).untimed() for name in names]

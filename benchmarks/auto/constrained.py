@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from interpret.glassbox import ExplainableBoostingClassifier, ExplainableBoostingRegressor
 
-from benchmarks.auto.contest import BAG, OURS, Score, contest, predictions
+from benchmarks.auto.contest import BAG, OURS, Score, contest
 from benchmarks.peers import LightGBMBag, loaded_auto
 from benchmarks.real_tables import SIGNS, has_classes, load_table
 
@@ -23,10 +23,11 @@ def violations(
     signs: dict[str, int], model: Any, X: pd.DataFrame, _: np.ndarray
 ) -> dict[str, float]:
     """How often a test row's prediction moves the wrong way, when it gets another row's value."""
-    count, before = 0, np.atleast_2d(predictions(model, X).T)[-1]
+    predict = getattr(model, "decision_function", model.predict)
+    count, before = 0, predict(X)
     for name, sign in signs.items():
         moved = X.assign(**{name: np.roll(X[name], 1)})
-        change = np.atleast_2d(predictions(model, moved).T)[-1] - before
+        change = predict(moved) - before
         count += np.sum(sign * np.sign(moved[name] - X[name]) * change < -1e-12 * abs(before))
     return {"violations": count}
 
@@ -37,7 +38,7 @@ def monotone() -> list[Score]:
         by_column = [signs.get(column, 0) for column in load_table(name)[0]]
         methods = {
             OURS: loaded_auto(has_classes(name), monotonic_cst=signs),
-            BAG: LightGBMBag(monotone_constraints=by_column),
+            BAG: LightGBMBag({"monotone_constraints": by_column}),
         }
         scores.append(contest(name, methods, observe=partial(violations, signs)))
     return scores

@@ -2,20 +2,26 @@
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import rankdata
+from sklearn.base import clone
 
-from benchmarks.measure import Measurement, timed
-from benchmarks.peers import mean_log_loss
-from benchmarks.real_tables import has_classes, splits
+from benchmarks.measure import Measurement
+from benchmarks.real_tables import splits
+from sumsep_cli.evaluation.fit_and_score import Part, Scored, fit_and_score
+from sumsep_cli.evaluation.methods.family import Family
+from sumsep_cli.evaluation.methods.method import Method
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import significant
+from sumsep_cli.tasks.losses import NumberLoss
+from sumsep_cli.tasks.metrics import METRICS
 
 OURS, BAG = "auto", "LightGBM bag"
-Loss = Callable[[np.ndarray, np.ndarray], float]
 
 
 class Score(NamedTuple):
@@ -42,40 +48,41 @@ class Score(NamedTuple):
         return self.fitting[peer] / self.fitting[OURS]
 
 
-def rmse(y: np.ndarray, predicted: np.ndarray) -> float:
-    return float(np.sqrt(np.mean((y - predicted) ** 2)))
+def scored(make: Callable[[], Any], train: Part, test: Part) -> Scored:
+    """Through the loop that `sumsep run` uses."""
+    family = Family(make, takes_tables="yes", native=True)
+    return fit_and_score(Method("", "", family, {}, {}, task=train.task.name), train, test, seed=0)
 
 
-def usual_loss(name: str) -> Loss:
-    return mean_log_loss if has_classes(name) else rmse
-
-
-def predictions(model: Any, X: Any) -> np.ndarray:
-    return model.predict_proba(X) if hasattr(model, "classes_") else model.predict(X)
+def loss_of(test: Part, run: Scored, loss: NumberLoss | None = None) -> float:
+    """By default the log loss or the RMSE."""
+    if loss:
+        return METRICS["loss"](replace(test.task, loss=loss), run.fit.predictions)
+    return run.measures["logloss" if test.task.classes else "rmse"]
 
 
 def contest(
     name: str,
     methods: Mapping[str, Any],
-    loss: Loss | None = None,
+    loss: NumberLoss | None = None,
     observe: Callable[[Any, Any, np.ndarray], dict[str, float]] | None = None,
     most_folds: int | None = None,
 ) -> Score:
     """Each method in turn, fold by fold. `observe` takes notes of ours on the test rows."""
     print(f"  {name}", file=sys.stderr, flush=True)
     found, notes = [], []
-    for (X, y), (X_test, y_test) in islice(splits(name), most_folds):
+    for train, test in islice(splits(name), most_folds):
         for method, model in methods.items():
-            fitting = timed(model.fit, X, y)[1]
-            predicted, predicting = timed(predictions, model, X_test)
-            found.append(((loss or usual_loss(name))(y_test, predicted), fitting, predicting))
+            run = scored(partial(clone, model), train, test)
+            predicting = run.fit.predicting_seconds
+            found.append((loss_of(test, run, loss), run.seconds - predicting, predicting))
             if method == OURS:
-                notes.append(observe(model, X_test, y_test) if observe else {})
+                notes.append(observe(run.fit.estimator, test.X, test.task.y) if observe else {})
     losses, fitting, predicting = np.reshape(found, (-1, len(methods), 3)).T
     parts = losses.mean(axis=1), fitting.sum(axis=1), predicting.sum(axis=1)
     return Score(
         name,
-        [*X.shape, int(y.max()) + 1 if has_classes(name) else 0],
+        [*train.X.shape, len(train.task.classes)],
         *(dict(zip(methods, part.tolist(), strict=True)) for part in parts),
         {key: float(np.mean([note[key] for note in notes])) for key in notes[0]},
     )

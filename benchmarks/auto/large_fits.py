@@ -6,15 +6,21 @@ from typing import Any
 import numpy as np
 from lightgbm import LGBMClassifier, LGBMRegressor
 
-from benchmarks.auto.contest import rmse
+from benchmarks.auto.contest import loss_of, scored
 from benchmarks.auto.large_tables import PROBLEMS, friedman, many_classes, rotated_clusters
-from benchmarks.measure import Measurement, mean_time, timed
+from benchmarks.measure import Measurement, mean_time
 from benchmarks.peers import loaded_auto
 from benchmarks.real_tables import Rows
+from sumsep_cli.evaluation.fit_and_score import Part
+from sumsep_cli.tasks.task import Task
 
 ROWS, TEST_ROWS = 200_000, 50_000
 TREES, TREES_NAME = {"n_estimators": 500, "num_leaves": 63}, "LightGBM, 500 trees of 63 leaves"
 ERROR_MARGIN = 0.2  # points
+
+
+def _split(X: Any, task: Task, rows: int) -> list[Part]:
+    return [Part(X, task).take(part) for part in np.split(np.arange(len(task)), [rows])]
 
 
 def against_lightgbm(
@@ -22,9 +28,11 @@ def against_lightgbm(
 ) -> Measurement:
     """Both train on the first `rows` rows, and are tested on the rest."""
     X, y = table
-    models = loaded_auto(), LGBMClassifier(n_jobs=1, random_state=0, verbose=-1, **peer)
-    seconds = [timed(model.fit, X[:rows], y[:rows])[1] for model in models]
-    ours, theirs = (100 * (1 - model.score(X[rows:], y[rows:])) for model in models)
+    parts = _split(X, Task(y, tuple(range(y.max() + 1))), rows)
+    makers = loaded_auto, partial(LGBMClassifier, n_jobs=1, verbose=-1, **peer)
+    runs = [scored(make, *parts) for make in makers]
+    seconds = [run.seconds - run.fit.predicting_seconds for run in runs]
+    ours, theirs = (run.measures["error"] for run in runs)
     note = f"error {ours:.2f}% against {theirs:.2f}%"
     return Measurement(work, *seconds, "s", peer_name, target, note, ours <= theirs + ERROR_MARGIN)
 
@@ -41,9 +49,11 @@ def two_threads() -> Measurement:
 
 def regression() -> Measurement:
     X, y = friedman(ROWS + TEST_ROWS, 10)
-    models = loaded_auto(False), LGBMRegressor(n_jobs=1, random_state=0, verbose=-1, **TREES)
-    seconds = [timed(model.fit, X[:ROWS], y[:ROWS])[1] for model in models]
-    ours, theirs = (rmse(y[ROWS:], model.predict(X[ROWS:])) for model in models)
+    train, test = _split(X, Task(y), ROWS)
+    makers = partial(loaded_auto, False), partial(LGBMRegressor, n_jobs=1, verbose=-1, **TREES)
+    runs = [scored(make, train, test) for make in makers]
+    seconds = [run.seconds - run.fit.predicting_seconds for run in runs]
+    ours, theirs = (loss_of(test, run) for run in runs)
     work, note = (
         f"Friedman's first function, {ROWS:,} rows",
         f"RMSE {ours:.4f} against {theirs:.4f}",

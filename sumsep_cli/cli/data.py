@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from sumsep_cli.cli.console import any_format_option, note, progress_bar
+from sumsep_cli.cli.method_options import task_option
 from sumsep_cli.cli.protocol_options import protocol_options
 from sumsep_cli.cli.reading import (
     check_output,
@@ -18,13 +19,13 @@ from sumsep_cli.cli.reading import (
     target_option,
     write_csv,
 )
-from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import write_atomically
+from sumsep_cli.tables.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.splitting.protocols import Protocol
-    from sumsep_cli.bench.splitting.splits import Splits
+    from sumsep_cli.evaluation.dataset_splits import Splits
+    from sumsep_cli.evaluation.protocol import Protocol
 
 
 @click.group("data")
@@ -41,9 +42,7 @@ def list_sets(fmt: str) -> None:
     from sumsep_cli.report.render.table import FORMS
 
     if fmt == "json":
-        # No set is a fixed draw, but programs may still read that key.
-        listed = [asdict(entry) | {"fixed_draw": False} for entry in entries().values()]
-        click.echo(json.dumps(listed, indent=1))
+        click.echo(json.dumps([asdict(entry) for entry in entries().values()], indent=1))
     else:
         click.echo(FORMS[fmt](catalogue_table()), nl=False)
 
@@ -59,7 +58,7 @@ def show(name: str, target: str | None, read_options: ReadOptions) -> None:
     from sumsep_cli.report.render.table import to_terminal
 
     if is_file(name):
-        dataset = open_noted(name, target, read_options, task=None)
+        dataset = open_noted(name, target, read_options)
         click.echo(to_terminal(columns_table(dataset)), nl=False)
     else:
         click.echo(entry_text(describe(name)), nl=False)
@@ -75,17 +74,23 @@ def show(name: str, target: str | None, read_options: ReadOptions) -> None:
     help="Also copy the files to this folder, which can then be a SUMSEP_MIRROR.",
 )
 def fetch(names: tuple[str, ...], official: bool, folder: Path | None) -> None:
-    """Download sets ahead of time: those named, or all."""
-    from sumsep_cli.datasets.catalogue import downloads, openml
+    """Download sets ahead of time: those named, or all of `sumsep data list`."""
+    from sumsep_cli.datasets.catalogue import downloads, openml, tabarena
     from sumsep_cli.datasets.catalogue import entries as catalogue
 
-    named = [catalogue.resolve(name) for name in names or catalogue.entries()]
-    entries = [catalogue.find_entry(name) for name in named if not catalogue.is_openml(name)]
+    named = [
+        catalogue.resolve(name)
+        for given in names or catalogue.entries()
+        for name in catalogue.expanded(given)
+    ]
+    entries = [catalogue.find_entry(name) for name in named if name in catalogue.entries()]
     paths = [path for entry in entries if entry.availability == "download" for path in entry.files]
     paths += [catalogue.OFFICIAL_FILE] if official else []
     fetchers = {path: partial(downloads.fetch, catalogue.sources()[path]) for path in paths}
     for name in filter(catalogue.is_openml, named):
         fetchers[openml.file_path(name)] = partial(openml.fetch, name)
+    for name in filter(catalogue.is_tabarena, named):
+        fetchers[tabarena.file_path(name)] = partial(tabarena.fetch, name)
     if not fetchers:
         note("Nothing to download: these sets are generated or shipped.")
     complete = True
@@ -127,24 +132,24 @@ def _count_or_all(ctx: click.Context, option: click.Parameter, value: str | None
     help="Write the training and test files of every run, or of the first N.",
 )
 @target_option
+@task_option
 @protocol_options
 @reading_options
 def export(
     name: str,
     output: Path | None,
     target: str | None,
+    task: str | None,
     protocol: "Protocol",
     read_options: ReadOptions,
 ) -> None:
     """Write a table as CSV, or with --splits the exact rows that `sumsep run` uses.
 
-    The class is the last column. `sumsep import` stores predictions made on the splits.
+    The target is the last column. `sumsep import` stores predictions made on the splits.
     """
-    from sumsep_cli.bench.running.export import MANIFEST, manifest
-    from sumsep_cli.bench.splitting.dependent_data import open_for
-    from sumsep_cli.bench.splitting.protocols import Protocol
-    from sumsep_cli.bench.splitting.splits import Splits
     from sumsep_cli.datasets.loading import is_file
+    from sumsep_cli.evaluation.dataset_splits import Splits, open_for
+    from sumsep_cli.evaluation.protocol import Protocol
     from sumsep_cli.report.data_csv import labelled_csv
 
     source = click.get_current_context().get_parameter_source("splits")
@@ -152,14 +157,16 @@ def export(
         if replace(protocol, seed=0, raw=False) != Protocol():
             raise InputError("Those flags shape the splits. Add --splits, or leave them out.")
         check_output(output, name)
-        dataset = open_noted(name, target, read_options)
+        dataset = open_noted(name, target, read_options, task=task)
         table = dataset.rows(seed=protocol.seed)
-        write_csv(labelled_csv(table.X, table.y, dataset), output)
+        write_csv(labelled_csv(table.X, table.labels, dataset.target), output)
         return
 
     if not is_file(name) and (target or read_options != ReadOptions()):
         open_noted(name, target, read_options)  # which refuses those flags
-    splits = Splits(open_for(protocol, name, target, read_options), protocol)
+    from sumsep_cli.bench.running.export import MANIFEST, manifest
+
+    splits = Splits(open_for(protocol, name, target, read_options, task), protocol)
     folder = output or Path(f"{Path(splits.dataset.name).stem.replace(':', '-')}-splits")
     _write_splits(splits, folder)
     # Written last, so that an interrupted export has no manifest and cannot be imported against.
@@ -188,8 +195,7 @@ def _write_splits(splits: "Splits", folder: Path) -> None:
             stale.unlink()
     with progress_bar("Writing") as progress:
         for split in splits:
-            parts = {"train": (split.X_train, split.y_train), "test": (split.X_test, split.y_test)}
-            for part, (X, y) in parts.items():
-                content = labelled_csv(X, y, splits.dataset)
+            for part, (X, task) in {"train": split.train, "test": split.test}.items():
+                content = labelled_csv(X, task.labels, splits.dataset.target)
                 write_atomically(folder / split_file(split.index, part), content)
             progress(split.index + 1, len(splits))

@@ -1,7 +1,6 @@
 """`sumsep evaluate`"""
 
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -9,7 +8,7 @@ from sumsep_cli.cli.console import note
 from sumsep_cli.cli.judging import decision_options, echo_json, exposure_option, format_option
 from sumsep_cli.cli.pictures import check_picture, save_picture
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
-from sumsep_cli.datasets.reading.options import ReadOptions
+from sumsep_cli.tables.files.options import ReadOptions
 
 
 @click.command("evaluate")
@@ -25,7 +24,7 @@ from sumsep_cli.datasets.reading.options import ReadOptions
 @click.option(
     "--weight",
     metavar="COLUMN",
-    help="How much each row counts in the measures of a number.  [default: that of training]",
+    help="How much each row counts in the measures.  [default: that of training]",
 )
 @exposure_option
 @click.option(
@@ -56,13 +55,13 @@ def command(
 
     Columns are matched by name. FILE may be - for standard input.
     """
-    from sumsep_cli.datasets.reading.training_file import TrainingFile
+    from sumsep_cli.models.estimators.loading import read_model
     from sumsep_cli.models.fitted import fitted_model
-    from sumsep_cli.models.saving.loading import read_model
     from sumsep_cli.report.judging.measures import as_object, evaluation_text
-    from sumsep_cli.workflows.amounts import AmountColumns
+    from sumsep_cli.tables.files.training_file import TrainingFile
     from sumsep_cli.workflows.decision import decision_for
-    from sumsep_cli.workflows.evaluating import evaluate, evaluate_numbers
+    from sumsep_cli.workflows.evaluating import evaluate
+    from sumsep_cli.workflows.new_task import TaskColumns
     from sumsep_cli.workflows.predicting import rows_for
 
     if plot:
@@ -72,7 +71,7 @@ def command(
     training = TrainingFile.read(extra, model_file)
     decision = decision_for(model, positive, threshold, note)
     fitted = fitted_model(model)
-    columns = AmountColumns.of(
+    columns = TaskColumns.of(
         fitted, training, file, target=target, weight=weight, exposure=exposure
     )
     blocks = rows_for(
@@ -86,11 +85,7 @@ def command(
         numbers=columns.names,
     )
     with model_notes():
-        judgement: Any = (
-            evaluate_numbers(model, blocks, columns, note)
-            if fitted.classes is None
-            else evaluate(model, blocks, decision, note)
-        )
+        judgement = evaluate(model, blocks, columns, decision, note)
     if fmt == "json":
         echo_json(as_object(judgement))
     else:

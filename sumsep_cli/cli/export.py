@@ -37,7 +37,7 @@ def command(model_file: Path, output: Path | None, **flags: str | None) -> None:
     .sql    a query that adds the predictions to a table's columns
     .csv    each column's effect curve, with its band
     """
-    from sumsep_cli.models.saving.loading import load_model
+    from sumsep_cli.models.estimators.loading import load_model
 
     model = load_model(model_file)
     output = output or model_file.with_suffix(".onnx")

@@ -15,14 +15,14 @@ from sumsep_cli.cli.console import note, progress_bar
 from sumsep_cli.cli.fit_options import fit_options
 from sumsep_cli.cli.judging import echo_json
 from sumsep_cli.cli.reading import check_output, model_notes, open_noted
-from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import STANDARD_STREAM, write_atomically
+from sumsep_cli.tables.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.splitting.protocols import Protocol
     from sumsep_cli.datasets.dataset import Dataset
-    from sumsep_cli.workflows.decision import Decision
+    from sumsep_cli.evaluation.protocol import Protocol
+    from sumsep_cli.tasks.task import Task
     from sumsep_cli.workflows.estimating import Estimate, FoldPlan
     from sumsep_cli.workflows.fitting import Learner
     from sumsep_cli.workflows.request import Request
@@ -42,7 +42,6 @@ def command(
     output: Path,
     request: "Request",
     protocol: "Protocol",
-    weight: str | None,
     cv_predictions: Path | None,
     folds: int | None,
     cv: bool,
@@ -61,19 +60,19 @@ def command(
     from sumsep_cli.report.data_csv import frame_csv
     from sumsep_cli.report.judging.fit_summary import columns_text, model_object, model_text
     from sumsep_cli.workflows.estimating import cross_validate, plan_folds
-    from sumsep_cli.workflows.fitting import TimeBudget
+    from sumsep_cli.workflows.fitting import TimeBudget, check_roles
 
     # Text for the reader makes way for anything else that goes to standard output.
     to_stderr = _check_outputs(name, output, cv_predictions, cv, fmt)
     echo = partial(click.echo, err=to_stderr) if fmt == "table" else lambda *_, **__: None
-    method = request.method(note)
+    request.check()
     budget = None if request.time_limit is None else TimeBudget(request.time_limit)
-    dataset = _open(name, target, read_options, protocol, request, weight)
-    learner, decision = request.learner(method, dataset, protocol.seed, jobs, note)
+    dataset = _open(name, target, read_options, protocol, request)
+    learner, task = request.learner(dataset, protocol.seed, jobs, note)
     plan = plan_folds(dataset, protocol, folds, every=bool(cv_predictions)) if cv else None
-    learner.check()
+    check_roles(dataset)
     echo(columns_text(dataset))
-    for text in [*_id_notes(dataset, learner), *(plan.notes if plan else [])]:
+    for text in [*_id_notes(dataset), *(plan.notes if plan else [])]:
         note(text)
 
     # While it shows its progress, `auto` tells of compiling itself.
@@ -81,9 +80,9 @@ def command(
         if budget:
             budget.load_kernels()
             learner = replace(learner, time_limit=budget.share(1 + (plan.required if plan else 0)))
-        estimator, chosen, seconds = _fit(learner, dataset)
-        _save(estimator, output, dataset, learner, decision)
-    summary = model_object(learner.method.name, estimator, chosen, decision.positive)
+        estimator, chosen, seconds = _fit(learner, dataset, task)
+        _save(estimator, output, dataset, task, request.threshold)
+    summary = model_object(learner.method.name, estimator, chosen, task.positive)
     echo(model_text(summary))
     if str(output) != STANDARD_STREAM:
         note(f"Saved {output}.")
@@ -92,7 +91,9 @@ def command(
         with model_notes(), progress_bar("Cross-validating") as progress:
             if seconds > SECONDS_WORTH_A_NOTE:
                 note(f"That took {seconds:.0f} s. Cross-validating takes about as long a fold.")
-            estimate = cross_validate(plan, learner, decision, budget, seconds, progress)
+            estimate = cross_validate(
+                plan, learner, task, request.threshold, budget, seconds, progress
+            )
         summary |= _report(estimate, plan, estimator, echo)
         if cv_predictions:
             write_atomically(cv_predictions, frame_csv(estimate.predictions(dataset.target)))
@@ -101,39 +102,28 @@ def command(
 
 
 def _open(
-    name: str,
-    target: str | None,
-    options: ReadOptions,
-    protocol: "Protocol",
-    request: "Request",
-    weight: str | None,
+    name: str, target: str | None, options: ReadOptions, protocol: "Protocol", request: "Request"
 ) -> "Dataset":
-    from sumsep_cli.datasets.loading import is_file
-
-    if request.task == "classify" and target and is_file(name):
-        options = replace(options, categorical=(*options.categorical, target))
-    numbers = {"weight": weight, "exposure": request.exposure}
-    dataset = open_noted(
-        name, target, options, protocol, task=request.wanted_task(), numbers=numbers
-    )
+    dataset = open_noted(name, target, options, protocol, request.task_flags.wanted)
     # A generator is drawn from once.
     return replace(dataset, table=dataset.rows(seed=protocol.seed), generator=None)
 
 
 def _save(
-    estimator: Any, output: Path, dataset: "Dataset", learner: "Learner", decision: "Decision"
+    estimator: Any, output: Path, dataset: "Dataset", task: "Task", threshold: float | None
 ) -> None:
-    from sumsep_cli.datasets.reading.training_file import TrainingFile
     from sumsep_cli.models.explain.reasons import near_copy_notes
     from sumsep_cli.models.saving.model_file import save_model
     from sumsep_cli.workflows.fitting import summarised
 
-    weight, exposure = learner.amounts.names()
     model = summarised(estimator, dataset.rows())
-    extra = asdict(replace(TrainingFile.of(dataset), weight=weight))
-    save_model(
-        estimator, output, extra, summary=model.summary, exposure=exposure, **decision._asdict()
-    )
+    extra = asdict(replace(dataset.reading, weight=task.columns.get("weight")))
+    rules = {
+        "exposure": task.columns.get("exposure"),
+        "positive": task.positive,
+        "threshold": threshold,
+    }
+    save_model(estimator, output, extra, summary=model.summary, **rules)
     for text in near_copy_notes(model):
         note(text)
 
@@ -145,13 +135,11 @@ def _report(
     from sumsep_cli.report.judging.measures import as_object, estimate_text
 
     judgement, errors, n_folds = estimate.judgement(), estimate.fold_errors(), len(plan.splits)
-    echo(estimate_text(judgement, errors, n_folds, estimate.learner.dependence), nl=False)
+    echo(estimate_text(judgement, errors, n_folds), nl=False)
     if len(errors) < len(plan.wanted):
         note(f"The time limit left room for {len(errors)} of the folds.")
     elif len(errors) < n_folds:
-        note(f"{len(judgement.y):,} rows are enough for the estimate (--folds N fits all N).")
-    if estimate.table.classes and estimate.learner.amounts.weight is not None:
-        note("The fits use the weights, while these measures count each row once.")
+        note(f"{len(judgement.task):,} rows are enough for the estimate (--folds N fits all N).")
     for text in estimate.notes_on_time(estimator):
         note(text)
     finite = [error if math.isfinite(error) else None for error in errors]
@@ -177,16 +165,18 @@ def _check_outputs(name: str, output: Path, cv_file: Path | None, cv: bool, fmt:
     return any(on_stdout)
 
 
-def _id_notes(dataset: "Dataset", learner: "Learner") -> list[str]:
-    from sumsep_cli.bench.splitting.leaks import repeated_id_notes
+def _id_notes(dataset: "Dataset") -> list[str]:
+    from sumsep_cli.evaluation.leaks import repeated_id_notes
 
-    return [] if learner.dependence else repeated_id_notes(dataset)
+    return [] if dataset.task().is_dependent else repeated_id_notes(dataset)
 
 
-def _fit(learner: "Learner", dataset: "Dataset") -> tuple[Any, dict[str, Any], float]:
+def _fit(learner: "Learner", dataset: "Dataset", task: "Task") -> tuple[Any, dict[str, Any], float]:
     """The estimator, the parameters that it selected, and the seconds that it took."""
-    table, started = dataset.rows(), time.monotonic()
-    description = f"Fitting {learner.method.name} to {len(table.y):,} rows"
+    from sumsep_cli.evaluation.fit_and_score import Part
+
+    table, started = Part(dataset.rows().X, task), time.monotonic()
+    description = f"Fitting {learner.method.name} to {len(task):,} rows"
     if table.X.size > CELLS_WORTH_A_NOTE:
         note(f"{description}.")
     if learner.method.model == "auto":

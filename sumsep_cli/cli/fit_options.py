@@ -10,14 +10,21 @@ import click
 
 from sumsep_cli.cli.console import stacked
 from sumsep_cli.cli.judging import format_option, threshold_option
-from sumsep_cli.cli.method_options import settings_with
-from sumsep_cli.cli.protocol_options import dependence_options
+from sumsep_cli.cli.method_options import setting_options, task_flags
+from sumsep_cli.cli.protocol_options import role_options
 from sumsep_cli.cli.reading import reading_options, target_option
 
-# Those that `settings_with` adds.
+# Those of `setting_options` that are lists of a parameter's values.
 _SETTINGS = (
-    *("loss", "reg", "procedure", "solver", "rank", "level", "lam"),
-    *("segments", "projection", "components"),
+    "reg",
+    "procedure",
+    "solver",
+    "rank",
+    "level",
+    "lam",
+    "segments",
+    "projection",
+    "components",
 )
 
 _options = stacked(
@@ -30,24 +37,11 @@ _options = stacked(
         help="The model file (JSON).",
     ),
     click.option(
-        "--task",
-        type=click.Choice(["classify", "regress"]),
-        help="Predict a class or a number.  [default: regress, for a target of many numbers]",
-    ),
-    click.option(
         "--positive", metavar="LABEL", help="The class of interest.  [default: the rarer of two]"
     ),
     threshold_option(
         "Predict that class from this probability on. The model keeps it.  [default: the "
         "likeliest class]"
-    ),
-    click.option("--quantile", type=float, metavar="Q", help="Predict this quantile, such as 0.9."),
-    click.option(
-        "--power", type=float, metavar="P", help="The power of the Tweedie loss.  [default: 1.5]"
-    ),
-    click.option("--weight", metavar="COLUMN", help="How much each row counts."),
-    click.option(
-        "--exposure", metavar="COLUMN", help="Learn the target per unit of this, such as years."
     ),
     click.option(
         "--increasing",
@@ -66,7 +60,7 @@ _options = stacked(
         metavar="none|pairwise|A+B,C+D",
         help="Which columns may act together.  [default: any]",
     ),
-    dependence_options,
+    role_options,
     click.option(
         "--cv-predictions",
         type=click.Path(path_type=Path),
@@ -97,10 +91,7 @@ _options = stacked(
         help="auto tunes itself. The others take the flags below, and select what is left open "
         "on a third of the rows.",
     ),
-    settings_with(
-        "squared_error|absolute_error|quantile|poisson|gamma|tweedie|ll|hh",
-        "The loss. For a number the default is squared_error. The last two are for --model sumsep.",
-    ),
+    setting_options,
     reading_options,
 )
 
@@ -109,14 +100,16 @@ def fit_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Passes what says which model to fit as `request`, and how to cut folds as `protocol`."""
 
     @wraps(command)
-    def gather(*, seed: int, group: str | None, time: str | None, **given: Any) -> Any:
-        from sumsep_cli.bench.splitting.protocols import Protocol
+    def gather(*, seed: int, **given: Any) -> Any:
+        from sumsep_cli.evaluation.protocol import Protocol
         from sumsep_cli.workflows.constraints import ConstraintFlags
         from sumsep_cli.workflows.request import Request
 
-        protocol = Protocol(repeats=1, seed=seed, missing="keep", raw=True, group=group, time=time)
+        roles = {role: given.pop(role) for role in ("group", "time", "weight", "exposure")}
+        protocol = Protocol(repeats=1, seed=seed, missing="keep", raw=True, **roles)
+        given["task_flags"] = task_flags(given, protocol.exposure)
         given["constraints"] = ConstraintFlags(*map(given.pop, ConstraintFlags._fields))
-        given["settings"] = {name: given.pop(name) for name in _SETTINGS}
+        given["settings"] = {name: values for name in _SETTINGS if (values := given.pop(name))}
         request = Request(**{field.name: given.pop(field.name) for field in fields(Request)})
         return command(request=request, protocol=protocol, **given)
 

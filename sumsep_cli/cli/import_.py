@@ -38,19 +38,21 @@ def command(files: tuple[Path, ...], name: str | None, exported: Path | None, ou
     and `sumsep report` includes it.
     """
     from sumsep_cli.bench.analysis.frames import runs_frame, series_of
-    from sumsep_cli.bench.methods.method import IMPORTED, MethodSpec, build_method
     from sumsep_cli.bench.running.export import group_by_manifest, reopen_splits
     from sumsep_cli.bench.running.importing import read_outcomes
     from sumsep_cli.bench.running.jobs import jobs_for
     from sumsep_cli.bench.running.store import Store
-    from sumsep_cli.report.output import render_runs
+    from sumsep_cli.evaluation.methods.method import IMPORTED, MethodSpec, build_method
+    from sumsep_cli.report.output import outputs_by_task, render
 
     # Everything is read and checked first, so that a fault stores nothing.
     imports = []
     for manifest, paths in group_by_manifest(files, exported).items():
         splits = reopen_splits(manifest)
         for found, outcomes in read_outcomes(paths, splits, name and name.strip()).items():
-            method = build_method(MethodSpec(model=IMPORTED, name=found.strip()))
+            method = build_method(
+                MethodSpec(model=IMPORTED, name=found.strip()), task=splits.dataset.task_name
+            )
             imports.append((splits, method, outcomes))
     pairs = [(splits, method) for splits, method, _ in imports]
     with Store(out) as store:
@@ -67,7 +69,7 @@ def command(files: tuple[Path, ...], name: str | None, exported: Path | None, ou
 
     stored = runs[runs.failure == ""]
     if not stored.empty:
-        click.echo(render_runs(stored, "table"), nl=False)
+        click.echo(render(outputs_by_task(stored), "table"), nl=False)
     for splits, method, outcomes in imports:
         if failed := sum(bool(outcome.failure) for outcome in outcomes.values()):
             note(

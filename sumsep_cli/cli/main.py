@@ -9,6 +9,7 @@ from importlib import import_module
 
 import click
 
+from sumsep_cli import __version__
 from sumsep_cli.cli.console import escape_unencodable_output
 from sumsep_cli.errors import InputError, UnavailableError, message_of
 
@@ -71,7 +72,7 @@ class LazyGroup(click.Group):
 
 
 @click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="sumsep")
+@click.version_option(__version__)
 def main() -> None:
     """Models for tables, built from one-dimensional piecewise-linear functions.
 

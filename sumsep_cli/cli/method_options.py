@@ -1,4 +1,4 @@
-"""The options of `sumsep run` that say which methods to run."""
+"""The options of `run` and `fit` that say which methods to fit."""
 
 import ast
 import json
@@ -33,6 +33,20 @@ class Word(click.ParamType):
         return value.lower()
 
 
+def known_metric(ctx: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    from sumsep_cli.tasks.metrics import check_metric
+
+    return name and check_metric(name.lower())
+
+
+def task_flags(given: dict[str, Any], exposure: str | None, metric: str | None = None) -> Any:
+    """Takes the flags that bear on the task out of a command's arguments."""
+    from sumsep_cli.workflows.task_flags import TaskFlags
+
+    task, losses, quantile, power = map(given.pop, ("task", "loss", "quantile", "power"))
+    return TaskFlags(task, losses or (), quantile, power, exposure, metric)
+
+
 def read_values(text: str) -> list[Any]:
     """Comma-separated Python or JSON literals. Anything else is text."""
     values, pending = [], ""
@@ -63,11 +77,20 @@ def _assignments(ctx: click.Context, option: click.Parameter, texts: tuple[str, 
             raise click.BadParameter(f"write NAME=VALUE, not {text!r}.")
         if name in settings:
             raise click.BadParameter(f"{name} is given twice.")
+        if option.name == "grid" and (found := _range(right)):
+            settings[name] = found
+            continue
         values = read_values(right)
         if option.name == "params" and len(values) > 1:
             raise click.BadParameter(f"use --grid {text} to select among several values.")
         settings[name] = values[0] if option.name == "params" else values
     return settings
+
+
+def _range(text: str) -> Any:
+    from sumsep_cli.evaluation.search import Range
+
+    return Range.read(text)
 
 
 def _words(name: str, choices: str, text: str) -> Any:
@@ -78,7 +101,23 @@ def _numbers(name: str, kind: click.ParamType, text: str) -> Any:
     return click.option(name, type=CommaList(kind), metavar="V[,V...]", help=text)
 
 
-_other_settings = stacked(
+task_option = click.option(
+    "--task",
+    type=click.Choice(["classify", "regress"]),
+    help="Predict a class or a number.  [default: regress, for a target of many numbers]",
+)
+setting_options = stacked(
+    task_option,
+    _words(
+        "--loss",
+        "ll|hh|squared_error|absolute_error|quantile|poisson|gamma|tweedie",
+        "The first two are sumsep's for classes: the log likelihood (the default) and the "
+        "huberised hinge. For a number the default is squared_error.",
+    ),
+    click.option("--quantile", type=float, metavar="Q", help="Predict this quantile, such as 0.9."),
+    click.option(
+        "--power", type=float, metavar="P", help="The power of the Tweedie loss.  [default: 1.5]"
+    ),
     _words(
         "--reg",
         "local|global|product|ridge",
@@ -118,22 +157,19 @@ _other_settings = stacked(
         "--grid",
         multiple=True,
         callback=_assignments,
-        metavar="NAME=V1,V2",
-        help="Repeatable: select any parameter from these values, on held-out training rows.",
+        metavar="NAME=V1,V2|NAME=LOW..HIGH[:log]",
+        help="Repeatable: select any parameter from these values, or from random ones in this "
+        "range, on held-out training rows. Two whole ends give whole numbers.",
+    ),
+    click.option(
+        "--candidates",
+        type=click.IntRange(1, 10_000),
+        metavar="N",
+        help="Every method tries at most N candidates of its grid, drawn at random by --seed.  "
+        "[default: all, or 20 with a range]",
     ),
 )
 
-
-def settings_with(losses: str, text: str) -> Any:
-    """The options that set parameters, with these choices and this help for --loss."""
-    return stacked(_words("--loss", losses, text), _other_settings)
-
-
-setting_options = settings_with(
-    "ll|hh",
-    "The log likelihood (the default) or the huberised hinge. In this and the next "
-    "three, a comma list runs every valid combination.",
-)
 
 method_options = stacked(
     click.option(
@@ -147,7 +183,7 @@ method_options = stacked(
     ),
     setting_options,
     click.option(
-        "--baselines", is_flag=True, help="Also run the 15 baselines, and rank against them."
+        "--baselines", is_flag=True, help="Also run the baselines, and rank against them."
     ),
     click.option(
         "--inner",
@@ -158,10 +194,11 @@ method_options = stacked(
     ),
     click.option(
         "--select-by",
-        type=click.Choice(["error", "logloss"]),
+        metavar="METRIC",
+        callback=known_metric,
         default="error",
         show_default=True,
-        help="What that selection minimises.",
+        help="The metric that decides that selection. For a number, error is the method's loss.",
     ),
     click.option(
         "--vary",

@@ -9,8 +9,8 @@ import click
 from sumsep_cli.cli.console import note
 from sumsep_cli.cli.pictures import check_picture, save_picture
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
-from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
+from sumsep_cli.tables.files.options import ReadOptions
 
 
 @click.command("plot")
@@ -53,9 +53,9 @@ def command(
     read_options: ReadOptions,
 ) -> None:
     """Draw each column's importance and effect, what two columns do together, or one row."""
-    from sumsep_cli.datasets.reading.training_file import TrainingFile
-    from sumsep_cli.models.saving.loading import read_model
+    from sumsep_cli.models.estimators.loading import read_model
     from sumsep_cli.report.model_plot.figure import plot_model, plot_row
+    from sumsep_cli.tables.files.training_file import TrainingFile
     from sumsep_cli.workflows.predicting import rows_for, without_column_warnings
 
     if (row is None) != (data is None) or (data is None and read_options != ReadOptions()):

@@ -7,8 +7,8 @@ import click
 from sumsep_cli.cli.console import note
 from sumsep_cli.cli.judging import decision_options, exposure_option
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
-from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.files import STANDARD_STREAM, output_stream
+from sumsep_cli.tables.files.options import ReadOptions
 
 
 @click.command("predict")
@@ -64,12 +64,12 @@ def command(
 
     Columns are matched by name, and others are ignored. FILE may be - for standard input.
     """
-    from sumsep_cli.datasets.reading.training_file import TrainingFile
+    from sumsep_cli.models.estimators.loading import read_model
     from sumsep_cli.models.fitted import fitted_model
-    from sumsep_cli.models.saving.loading import read_model
     from sumsep_cli.report.data_csv import frame_csv
-    from sumsep_cli.workflows.amounts import AmountColumns
+    from sumsep_cli.tables.files.training_file import TrainingFile
     from sumsep_cli.workflows.decision import Decision, decision_for, need_probabilities
+    from sumsep_cli.workflows.new_task import TaskColumns
     from sumsep_cli.workflows.predicting import Reasons, predictions, rows_for
 
     check_output(output, model_file, file, suffix=".csv")
@@ -83,7 +83,7 @@ def command(
     reasons.check(model, decision)
     if explain and fitted_model(model).link == "log":
         note("The contributions add up on the log scale: 0.1 multiplies the prediction by 1.105.")
-    columns = AmountColumns.of(fitted_model(model), training, file, exposure=exposure)
+    columns = TaskColumns.of(fitted_model(model), training, file, exposure=exposure)
     blocks = rows_for(
         model,
         training,

@@ -16,9 +16,13 @@ splits_option = click.option(
     help="Make N random splits; otherwise, only the first N runs.",
 )
 
-dependence_options = stacked(
+role_options = stacked(
     click.option("--group", metavar="COLUMN", help="Rows with one value here stay in one fold."),
     click.option("--time", metavar="COLUMN", help="Train on earlier rows, and test on later ones."),
+    click.option("--weight", metavar="COLUMN", help="How much each row counts."),
+    click.option(
+        "--exposure", metavar="COLUMN", help="Learn the target per unit of this, such as years."
+    ),
 )
 
 _options = stacked(
@@ -50,7 +54,7 @@ _options = stacked(
         help="The rows on which the scaling to [0,1] is fitted.",
     ),
     click.option("--raw", is_flag=True, help="Hand methods the table as read, not as a matrix."),
-    dependence_options,
+    role_options,
 )
 
 
@@ -59,7 +63,7 @@ def protocol_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(command)
     def with_protocol(**arguments: Any) -> Any:
-        from sumsep_cli.bench.splitting.protocols import Protocol
+        from sumsep_cli.evaluation.protocol import Protocol
 
         protocol = Protocol(**{field.name: arguments.pop(field.name) for field in fields(Protocol)})
         return command(protocol=protocol, **arguments)

@@ -14,14 +14,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sumsep_cli.cli.console import note, stacked
-from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import STANDARD_STREAM, check_writable, write_atomically
 from sumsep_cli.progress import COMPILING
+from sumsep_cli.tables.files.options import ReadOptions
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.splitting.protocols import Protocol
     from sumsep_cli.datasets.dataset import Dataset
+    from sumsep_cli.evaluation.protocol import Protocol
 
 target_option = click.option(
     "--target",
@@ -121,19 +121,18 @@ def open_noted(
     target: str | None,
     options: ReadOptions,
     protocol: "Protocol | None" = None,
-    task: str | None = "classify",
-    numbers: dict[str, str | None] | None = None,
+    task: str | None = None,
 ) -> "Dataset":
     """Open a set or a file, and tell the user what the reader had to decide.
 
-    The `protocol`'s columns of groups and times, and those of `numbers`, are no features.
+    The columns that the `protocol` names are set apart.
     """
     from sumsep_cli.datasets.loading import is_file, open_dataset
 
     if protocol:
-        from sumsep_cli.bench.splitting.dependent_data import open_for
+        from sumsep_cli.evaluation.dataset_splits import open_for
 
-        dataset = open_for(protocol, name, target, options, task, numbers)
+        dataset = open_for(protocol, name, target, options, task)
     else:
         dataset = open_dataset(name, target, options, task=task)
     if not is_file(name) and (target not in (None, dataset.target) or options != ReadOptions()):

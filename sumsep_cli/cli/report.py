@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 from sumsep_cli.cli.console import note, out_option
+from sumsep_cli.cli.method_options import known_metric
 from sumsep_cli.errors import InputError
 
 if TYPE_CHECKING:
-    from sumsep_cli.bench.analysis.summary import Metric
     from sumsep_cli.report.render.table import Table
 
-METRIC_CHOICE = click.Choice(["error", "balanced", "logloss", "auc"])
 format_option = click.option(
     "--format",
     "fmt",
@@ -25,9 +24,11 @@ format_option = click.option(
 
 metric_option = click.option(
     "--metric",
-    type=METRIC_CHOICE,
-    help="Rank and test by this. Its tables and pictures are written beside the usual ones.  "
-    "[default: the experiment's `metric`, or error]",
+    metavar="METRIC",
+    callback=known_metric,
+    help="Rank and test by this, as in `run`. Its tables and pictures are written beside the "
+    "usual ones.  "
+    "[default: the experiment's `metric`, or error or rmse]",
 )
 
 
@@ -42,7 +43,7 @@ def print_tables(tables: list["Table"], fmt: str) -> None:
 @out_option
 @metric_option
 @format_option
-def command(quick: bool, out: Path, metric: "Metric | None", fmt: str) -> None:
+def command(quick: bool, out: Path, metric: str | None, fmt: str) -> None:
     """Rebuild tables, figures and the HTML page from stored runs.
 
     Experiments are rebuilt from their runs.csv. What `run` and `import` stored is compared in
@@ -52,6 +53,7 @@ def command(quick: bool, out: Path, metric: "Metric | None", fmt: str) -> None:
     from sumsep_cli.bench.experiments.own_results import own_results
     from sumsep_cli.bench.experiments.result import result_folders
     from sumsep_cli.report.publish import Report
+    from sumsep_cli.tasks.metrics import check_metric
 
     own = [] if quick else own_results(out)
     only_quick = not own and not result_folders(out)
@@ -61,6 +63,10 @@ def command(quick: bool, out: Path, metric: "Metric | None", fmt: str) -> None:
         raise InputError(
             f"There are no {'quick ' * quick}results in {out}. Make some with `sumsep run` or "
             "`sumsep reproduce`, or name their folder with --out."
+        )
+    if metric:
+        check_metric(
+            metric, {task for one in reports for result in one.results for task in result.tasks}
         )
     reports = [report.write(report.names, metric) for report in reports]
     tables = []

@@ -4,7 +4,6 @@ import shlex
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -13,9 +12,6 @@ from sumsep_cli.cli.pictures import plot_option, save_picture
 from sumsep_cli.cli.reading import model_notes
 from sumsep_cli.cli.report import format_option, metric_option, print_tables
 from sumsep_cli.errors import InputError, UnavailableError
-
-if TYPE_CHECKING:
-    from sumsep_cli.bench.analysis.summary import Metric
 
 
 @click.command("reproduce")
@@ -42,7 +38,7 @@ def command(
     scheduler: str | None,
     fresh: bool,
     out: Path,
-    metric: "Metric | None",
+    metric: str | None,
     fmt: str,
     plot: Path | None,
 ) -> None:
@@ -52,7 +48,7 @@ def command(
     With no name, all of both papers:
       table1 table2 table3 figure1
       maji-figure1 maji-figure2 maji-figure3 maji-figure4
-    Also: solvers, remarks, ablations, modern, or a YAML file of your own.
+    Also: solvers, remarks, ablations, modern, tabarena, or a YAML file of your own.
 
     Runs that are already stored are not made again.
     """
@@ -65,6 +61,7 @@ def command(
     from sumsep_cli.report.publish import Report
     from sumsep_cli.report.render.text import plain
     from sumsep_cli.report.studies.table_plot import plot_result
+    from sumsep_cli.tasks.metrics import check_metric
     from sumsep_cli.workflows.reproduce import ReproduceOptions, reproduce
 
     chosen = [load_experiment(name) for name in dict.fromkeys(experiments or PAPERS)]
@@ -77,6 +74,10 @@ def command(
         find_layout(experiment.definition.layout)
     plans = [make_plan(experiment, quick) for experiment in chosen]
     check_names(only, plans)
+    for plan in plans if metric else ():
+        if plan.experiment.definition.layout == "tabarena":
+            raise InputError("TabArena has its own metric for each table. Leave out --metric.")
+        check_metric(str(metric), {block.task for block in plan.blocks})
     for text in dict.fromkeys(text for plan in plans for text in plan.notes):
         note(text)
 

@@ -1,26 +1,29 @@
 """Opens a data set by its catalogue name or its path."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from sumsep_cli.datasets.catalogue import generators, openml
+from sumsep_cli.datasets.catalogue import generators, openml, tabarena
 from sumsep_cli.datasets.catalogue.entries import (
     Entry,
     find_entry,
     is_openml,
+    is_tabarena,
     label,
     lookup,
     resolve,
 )
 from sumsep_cli.datasets.catalogue.recipes import build_table, official_table, pooled_official_table
 from sumsep_cli.datasets.dataset import Dataset
-from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import STANDARD_STREAM
+from sumsep_cli.tables.files.options import ReadOptions
 
 MAX_SAMPLES = 100_000_000
 
@@ -42,21 +45,36 @@ def open_dataset(
     options: ReadOptions | None = None,
     *,
     official: bool = False,
-    task: str | None = "classify",
+    task: str | None = None,
 ) -> Dataset:
-    """A catalogue or OpenML set, downloaded if need be, or a file whose class is in `target`.
+    """A catalogue or OpenML set, downloaded if need be, or a file whose target is `target`.
 
     With `official`, the table and its splits come from Rätsch's own file, and no other is needed.
     A file's target is read for the `task` "classify" or "regress", or else as it suggests.
     """
-    if official:
+    if official and not is_tabarena(str(name_or_path)):
         return open_official(str(name_or_path))
     if is_file(name_or_path):
-        from sumsep_cli.datasets.reading.user_files import open_file
-
-        return open_file(Path(name_or_path), target, options or ReadOptions(), task=task)
-    name = resolve(str(name_or_path))
+        return open_user_file(Path(name_or_path), target, options or ReadOptions(), task)
+    if is_tabarena(name := resolve(str(name_or_path))):
+        return tabarena.open_table(name)
     return _open_openml(name) if is_openml(name) else _open_entry(find_entry(name))
+
+
+def open_user_file(
+    path: Path,
+    target: str | None,
+    options: ReadOptions,
+    task: str | None,
+    aside: Sequence[str] = (),
+) -> Dataset:
+    from sumsep_cli.tables.files.user_files import open_file
+
+    if task == "classify" and target:
+        options = replace(options, categorical=(*options.categorical, target))
+    file = open_file(path, target, options, aside, task)
+    known: Any = {"target": file.reading.target, "notes": file.notes, "file": file}
+    return Dataset(file.name, file.name, file.rows.digest(), file.rows, **known)
 
 
 def describe(name: str) -> Entry:
@@ -100,7 +118,8 @@ def open_official(name: str) -> Dataset:
         twin = lookup(f"raetsch/{name.rpartition('/')[2]}")
         remedy = f"Write {twin}." if twin else "Use --protocol cv or splits."
         raise InputError(
-            f"Only Rätsch's sets have official splits, and {name} is not one. {remedy}"
+            f"Only Rätsch's and TabArena's sets have official splits, and {name} is not one. "
+            f"{remedy}"
         )
     entry = find_entry(name)
     table, splits = official_table(entry)
@@ -110,9 +129,9 @@ def open_official(name: str) -> Dataset:
 def load_dataset(
     name: str | Path, *, n_samples: int | None = None, seed: int = 0, target: str | None = None
 ) -> tuple[pd.DataFrame, pd.Series]:
-    """The features and labels of a data set, unscaled and with any missing values.
+    """The features and the target of a data set, unscaled and with any missing values.
 
-    `name` is a catalogue name, `openml:ID`, or a file whose column `target` holds the labels.
+    `name` is a catalogue name, `openml:ID`, or a file whose column `target` holds the target.
     `n_samples` (1,200 by default) and `seed` choose the draw from a generated set.
     """
     dataset = open_dataset(name, target)

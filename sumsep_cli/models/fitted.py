@@ -9,10 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.additive.functions import AdditiveFunctions
-from sumsep_cli.models.inputs.columns import Column, array_names, input_columns
+from sumsep_cli.models.inputs.columns import array_names
 from sumsep_cli.models.inputs.frames import column_names, is_frame
 from sumsep_cli.models.inputs.row_summary import RowSummary
 from sumsep_cli.models.separable.expansion import Expansion
+from sumsep_cli.tables.columns.column import Column, input_columns
+from sumsep_cli.tasks.predictions import Predictions
 
 # A scorer has `values(matrix, n_jobs)`, which gives [row, output], `intercepts` and `to_state()`.
 Scorer = Expansion | AdditiveFunctions
@@ -83,12 +85,20 @@ class FittedModel:
         """[row, class], from the scorer's `raw[row, output]`."""
         return class_probabilities(raw)
 
-    def predictions(self, raw: np.ndarray) -> np.ndarray:
-        """Each row's number or class, from the scorer's `raw[row, output]`."""
+    def predicted(self, raw: np.ndarray) -> Predictions:
+        """Numbers, or class codes with their scores, from the scorer's `raw[row, output]`."""
         if self.classes is None:
-            return np.exp(raw[:, 0]) if self.link == "log" else raw[:, 0]
-        if self.positive is not None and self.threshold is not None:
-            return self.classes[labels_at(self.probabilities(raw), self.positive, self.threshold)]
+            return Predictions(np.exp(raw[:, 0]) if self.link == "log" else raw[:, 0])
+        if not self.has_probabilities:
+            return Predictions.from_margins(raw)
+        return Predictions.from_logits(raw).at_threshold(self.positive, self.threshold)
+
+    def predictions(self, raw: np.ndarray) -> np.ndarray:
+        """Each row's number or class."""
+        if self.classes is None:
+            return self.predicted(raw).values
+        if self.threshold is not None:
+            return self.classes[self.predicted(raw).values]
         return self.classes[(raw[:, 0] > 0).astype(int) if raw.shape[1] == 1 else raw.argmax(1)]
 
 
@@ -107,9 +117,3 @@ def n_outputs(classes: np.ndarray | None) -> int:
 def class_probabilities(raw: np.ndarray) -> np.ndarray:
     """[row, class], from the log odds of two classes or from one output for each of more."""
     return expit(raw * (-1, 1)) if raw.shape[1] == 1 else softmax(raw, axis=1)
-
-
-def labels_at(probabilities: np.ndarray, positive: int, threshold: float) -> np.ndarray:
-    """The positive class where it reaches the threshold, and elsewhere the likeliest other."""
-    others = np.where(np.arange(probabilities.shape[1]) == positive, -1, probabilities)
-    return np.where(probabilities[:, positive] >= threshold, positive, others.argmax(axis=1))

@@ -12,10 +12,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import softmax
 
-from sumsep_cli.models.calibration import smoothed_targets
 from sumsep_cli.models.kernels.losses import Loss, loss_table
-from sumsep_cli.models.metrics import best_constant
-from sumsep_cli.models.separable.solvers.descent import log_sum_exp
+from sumsep_cli.tasks.calibration import smoothed_targets
+from sumsep_cli.tasks.losses import best_constant
 
 _EXTREME_LOGIT, _EXTREME_LOG = 40.0, 12.0
 _SPREAD = 2.0  # the standard deviation that a number is scaled to: about that of log odds
@@ -261,3 +260,9 @@ def log_priors(
 def _single(y: np.ndarray) -> np.ndarray:
     """Rounded as the solvers will, which also removes the last digits that depend on the unit."""
     return y.astype(np.float32).astype(float)
+
+
+def log_sum_exp(values: np.ndarray) -> np.ndarray:
+    """Over the first axis. SciPy's takes several times as long as a small sweep."""
+    largest = values.max(axis=0)
+    return largest + np.log(np.exp(values - largest).sum(axis=0))

@@ -13,10 +13,11 @@ from sumsep_cli.report.render.text import ABSENT, number
 
 VERDICT_HEADER = ["diff.", "margin", "verdict"]
 OTHER_PROTOCOL = "There is no verdict where the protocol or the number of runs is not the paper's."
-MARGINS = (
-    "The margins are ours. For Garcke's variants: twice his sd, kept between 0.5 and 2 points. "
-    "For the baselines, quoted without an sd: 0.5. For Maji: his rounding plus two standard errors "
-    "of the difference, estimated from our runs' sd, and 2.5 at most."
+THE_TEST = (
+    "A mean is worse or better if Welch's t-test at 5% says so, beyond the paper's rounding; the "
+    "margin is the largest difference that it allows. The units are the repeats or the splits, and "
+    "our sd stands in where the paper prints none. The tests are not adjusted for their number. "
+    "Matches means that no difference was shown, not that there is none."
 )
 
 
@@ -24,14 +25,14 @@ def verdict_cells(cell: JudgedCell | None) -> list[str]:
     """The columns of VERDICT_HEADER."""
     if cell is None:
         return [ABSENT] * len(VERDICT_HEADER)
-    return [number(cell.difference, signed=True), number(cell.paper.margin), cell.verdict]
+    return [number(cell.difference, signed=True), number(cell.by_chance), cell.verdict]
 
 
 def verdict_notes(table: Table) -> list[str]:
     column = table.header.index("verdict")
     unjudged = {row[0] for row in table.rows if row[column] == ABSENT}
     doubts = _doubts(unjudged)
-    return [MARGINS, *doubts, *[OTHER_PROTOCOL] * (len(unjudged) > len(doubts))]
+    return [THE_TEST, *doubts, *[OTHER_PROTOCOL] * (len(unjudged) > len(doubts))]
 
 
 def _doubts(labels: Collection[str]) -> list[str]:
@@ -51,7 +52,7 @@ def agreement(results: list[Result]) -> list[Table]:
     header = ["source", "cells", *order, "margins", "ours higher", "largest miss", "in"]
     totals = Table("verdicts", "Our mean errors against the published ones", header)
     header = ["data set", "method", "our mean", "published mean", *VERDICT_HEADER]
-    worse = Table("worse", "The cells that are worse", header, labels=2)
+    worse = Table("worse", "The cells that are significantly worse", header, labels=2)
     for source in PROTOCOLS:
         found = [cell for cell in cells.values() if cell.paper.source == source]
         if not found:
@@ -65,7 +66,7 @@ def agreement(results: list[Result]) -> list[Table]:
     totals.notes += [
         "Each published cell counts once. Ours higher: the cells in which our error is above the "
         "published one at all. The largest miss is in points of error.",
-        MARGINS,
+        THE_TEST,
         *_doubts({label(name) for result in results if result.judged for name in result.datasets}),
     ]
     if missing := sorted({label(name) for result in results for name in result.unavailable}):
@@ -74,7 +75,7 @@ def agreement(results: list[Result]) -> list[Table]:
 
 
 def _margins(cells: list[JudgedCell]) -> str:
-    margins = [cell.paper.margin for cell in cells]
+    margins = [cell.by_chance for cell in cells if not cell.own.failed] or [float("nan")]
     return " to ".join(dict.fromkeys([number(min(margins)), number(max(margins))]))
 
 

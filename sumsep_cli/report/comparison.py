@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sumsep_cli.bench.analysis.statistics import mean_ranks
-from sumsep_cli.bench.analysis.summary import METRIC_WORDS, METRICS, as_loss, rank, rivals
+from sumsep_cli.bench.analysis.summary import rank, rivals
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.names import ShortNames
@@ -13,8 +13,9 @@ from sumsep_cli.report.paper_table import paper_version
 from sumsep_cli.report.render.cells import (
     UNAVAILABLE,
     blocks_of,
-    digits,
+    figure_cell,
     mean_cell,
+    mean_heading,
     median_cell,
     metric_name,
     rank_cell,
@@ -25,6 +26,8 @@ from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import ABSENT, number, significant
 from sumsep_cli.report.significance import (
     across_sets,
+    average,
+    average_name,
     measured_methods,
     per_set_tests,
     rankable_losses,
@@ -32,6 +35,7 @@ from sumsep_cli.report.significance import (
 )
 from sumsep_cli.report.studies.learning_curve import by_size, curve_table
 from sumsep_cli.report.studies.table_plot import INTERVALS, Plotted, plot_tables
+from sumsep_cli.tasks.metrics import METRICS, ranking_metrics
 
 
 def comparison(result: Result) -> list[Exhibit]:
@@ -47,6 +51,10 @@ def comparison(result: Result) -> list[Exhibit]:
 
 def _one_part(result: Result) -> list[Exhibit]:
     """An ablation or a learning curve gets a picture of its curves, and no ranks across sets."""
+    if len(result.tasks) > 1:
+        kinds = {"classify": "classes", "regress": "numbers"}
+        parts = (renamed(result.of_task(task), word, word) for task, word in kinds.items())
+        return [exhibit for part in parts for exhibit in _one_part(part)]
     if not result.points or not len(result.runs):
         return compare(result)
     figure = plot_tables([Plotted.of(result)])
@@ -81,7 +89,11 @@ def compare(result: Result) -> list[Exhibit]:
 
 
 def _side_by_side(result: Result) -> list[Exhibit]:
-    others = [m for m in METRICS if m != result.metric and result.runs[m].notna().any()]
+    others = [
+        m
+        for m in ranking_metrics(METRICS[result.metric].task)
+        if m != result.metric and result.runs[m].notna().any()
+    ]
     tables = [metric_table(result, metric) for metric in others]
     appendix = [replace(table, appendix=True) for table in [*tables, _time_table(result)]]
     return [metric_table(result), *across_sets(result), *appendix]
@@ -107,9 +119,18 @@ def _on_shared_runs(result: Result) -> Result:
 
 def summary_table(result: Result) -> Table:
     """A line per set and method. Ranks are against the baselines, or else the other methods."""
-    header = ["data set", "method", "runs", "mean (sd)", "median (IQR)", "rank", "s/run"]
+    header = [
+        "data set",
+        "method",
+        "runs",
+        mean_heading(result.summaries(result.metric).values()),
+        "median (IQR)",
+        "rank",
+        "s/run",
+    ]
     metric, points = result.metric, result.points
-    subject = METRICS[metric] if metric == "auc" else METRICS[metric].lower()
+    subject = METRICS[metric].title
+    subject = subject if subject.isupper() else subject.lower()
     name = f"{metric_name(result, metric)}-summary"
     table = Table(name, f"{result.title}: {subject}", header, labels=2)
     table.for_paper = paper_version(result, metric)
@@ -126,10 +147,10 @@ def summary_table(result: Result) -> Table:
             figures = [mean_cell(own, metric), median_cell(own, metric), place]
             table.add(label(dataset), own.method, str(own.runs), *figures, significant(own.seconds))
     against = ("baselines" if baselines else "methods") + " of that size" * (len(sizes) > 1)
-    better = "higher" if metric == "auc" else "lower"
     table.notes += spread_notes(summaries.values())
     table.notes.append(
-        f"Rank: 1 plus the number of {against} with a {better} mean on the same runs."
+        f"Rank: 1 plus the number of {against} with a {METRICS[metric].better} mean on the same "
+        "runs."
     )
     return table
 
@@ -140,24 +161,27 @@ def metric_table(result: Result, metric: str | None = None) -> Table:
     summaries, measured = result.summaries(metric), measured_methods(result, metric)
     methods = measured or result.methods
     name = metric_name(result, metric)
-    table = Table(name, f"{result.title}. {METRICS[metric]}, mean", ["data set", "runs", *methods])
+    table = Table(
+        name, f"{result.title}. {METRICS[metric].title}, mean", ["data set", "runs", *methods]
+    )
     table.for_paper = paper_version(result, metric)
     for dataset in result.datasets:
         row = [summaries.get((dataset, method)) for method in methods]
         if dataset in result.unavailable or not any(row):
             table.add(label(dataset), UNAVAILABLE if dataset in result.unavailable else "0")
             continue
-        means = as_loss(np.array([own.mean if own else np.nan for own in row]), metric)
+        means = METRICS[metric].as_loss(np.array([own.mean if own else np.nan for own in row]))
         cells = [mean_cell(own, metric, spread=False) for own in row]
         table.add(label(dataset), str(max(own.runs for own in row if own)), *_bold(cells, means))
     losses = rankable_losses(result, metric)
     if len(losses) > 1:
         table.rule()
-        averages = losses.replace(np.inf, np.nan).mean(skipna=False).reindex(methods).to_numpy()
-        ranks = mean_ranks(losses).reindex(methods).to_numpy()
-        table.add(
-            "average", "", *_bold([number(abs(a), digits(metric)) for a in averages], averages)
+        averages = np.array(
+            [average(losses[m], metric) if m in losses else np.nan for m in methods]
         )
+        ranks = mean_ranks(losses).reindex(methods).to_numpy()
+        cells = [figure_cell(value, metric) for value in averages]
+        table.add(average_name(metric), "", *_bold(cells, METRICS[metric].as_loss(averages)))
         table.add("mean rank", "", *_bold([number(place) for place in ranks], ranks))
         table.totals = 2
         if left_out := [label(name) for name in result.datasets if name not in losses.index]:
@@ -168,7 +192,8 @@ def metric_table(result: Result, metric: str | None = None) -> Table:
     if lacking := [method for method in result.methods if method in ran - set(measured)]:
         listed = ", ".join(map(ShortNames.of(result), lacking))
         table.notes.append(
-            f"No {METRIC_WORDS[metric]} for {listed}: it needs scores"
+            f"No {METRICS[metric].word} for {listed}: it needs "
+            + ("scores" if METRICS[metric].needs else "a target that varies")
             + (", and two classes in every test part." if metric == "auc" else ".")
         )
     return table

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.datasets.dataset import Dataset, default_names
 from sumsep_cli.report.render.table import csv_text
+from sumsep_cli.tables.labelled import default_names
 
 CSV_BLOCK_ROWS = 10_000
 
@@ -20,9 +20,8 @@ def frame_csv(frame: pd.DataFrame) -> str:
     return "".join(blocks)
 
 
-def labelled_csv(X: Any, y: np.ndarray, dataset: Dataset) -> str:
-    """Features, then the label. The columns of a prepared matrix are x1, x2, ..."""
+def labelled_csv(X: Any, labels: np.ndarray, target: str) -> str:
+    """Features, then the target. The columns of a prepared matrix are x1, x2, ..."""
     if isinstance(X, np.ndarray):
         X = pd.DataFrame(X, columns=default_names(X.shape[1]))
-    labels = pd.Series(np.asarray(dataset.classes)[y], name=dataset.target)
-    return frame_csv(pd.concat([X, labels], axis=1))
+    return frame_csv(pd.concat([X, pd.Series(labels, name=target)], axis=1))

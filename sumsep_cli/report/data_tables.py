@@ -6,12 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.columns.messages import listed
 from sumsep_cli.datasets.catalogue import entries as catalogue
 from sumsep_cli.datasets.catalogue.entries import Entry
-from sumsep_cli.datasets.dataset import Dataset, is_categorical, kind_of, numbers_of
+from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import plain
+from sumsep_cli.tables.columns.messages import listed
+from sumsep_cli.tables.labelled import is_categorical, kind_of, numbers_of
+from sumsep_cli.tasks.metrics import METRICS
 
 
 def catalogue_table() -> Table:
@@ -59,7 +61,10 @@ def _recipe(entry: Entry) -> Iterator[str]:
     if entry.generator:
         yield "Generated for each run."
     elif catalogue.is_openml(entry.name):
-        yield "The class is OpenML's default target. Columns that it marks to ignore are left out."
+        yield "The target is OpenML's default one. Columns that it marks to ignore are left out."
+    elif isinstance(entry, catalogue.ArenaEntry):
+        yield f"The target is {entry.target}, and TabArena's metric {METRICS[entry.metric].word}."
+        yield f"It is in the {entry.half} half."
     elif entry.origin:
         yield f"Shipped with the package. Made from {entry.origin}"
     elif entry.files[0].endswith(".mat"):

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from sumsep_cli.bench.experiments.result import Result
+from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number
 
@@ -33,3 +34,18 @@ def _shares(runs: pd.DataFrame) -> list[str]:
     edges = ", ".join(f"{edge} {100 * count / len(runs):.0f}" for edge, count in counts.items())
     shares = (runs["edge"] != "").mean(), runs["converged"].eq(False).mean()
     return [edges or ABSENT, str(len(runs)), *(number(100 * share, 0) for share in shares)]
+
+
+def unconverged_table(result: Result) -> Table:
+    """By cell, as a pooled share would hide the few cells in which most fits stop early."""
+    methods = [method for method in result.methods if method not in result.baselines]
+    title = f"{result.title}. Final fits (%) that stopped at their limit, by data set"
+    table = Table(f"{result.name}-unconverged", title, ["data set", *methods], appendix=True)
+    for dataset in result.datasets:
+        cells = (result.summaries().get((dataset, method)) for method in methods)
+        shares = (100 * own.unconverged / own.runs if own else None for own in cells)
+        table.add(label(dataset), *(number(share, 0) for share in shares))
+    table.notes.append(
+        "Stopping early is a regulariser too, so more sweeps need not lower the error."
+    )
+    return table

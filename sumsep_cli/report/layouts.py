@@ -10,7 +10,7 @@ from sumsep_cli.report.garcke.figure1 import factors
 from sumsep_cli.report.garcke.remarks import remarks
 from sumsep_cli.report.garcke.solvers import solvers
 from sumsep_cli.report.garcke.tables import procedures, variants
-from sumsep_cli.report.grid_edges import edges_table
+from sumsep_cli.report.grid_edges import edges_table, unconverged_table
 from sumsep_cli.report.maji.figure1 import pegasos_and_exact
 from sumsep_cli.report.maji.figure2 import classifiers
 from sumsep_cli.report.maji.figure3 import directions
@@ -18,6 +18,7 @@ from sumsep_cli.report.maji.figure4 import curves
 from sumsep_cli.report.modern import modern
 from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.studies.descent import descent
+from sumsep_cli.report.tabarena import tabarena
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,9 @@ def _with_edges(render: Callable[[Result], list[Exhibit]], judged: bool = True) 
 
 LAYOUTS = {
     "comparison": Layout(comparison),
-    "procedures": _with_edges(procedures),
-    "variants": _with_edges(variants),
+    "procedures": _with_edges(lambda result: [*procedures(result), unconverged_table(result)]),
+    "variants": _with_edges(lambda result: [*variants(result), unconverged_table(result)]),
+    "tabarena": Layout(tabarena, judged=False),
     "factors": Layout(factors),
     "solvers": _with_edges(solvers),
     "remarks": _with_edges(remarks, judged=False),

@@ -130,7 +130,7 @@ def _beside_meyer_and_garcke(result: Result) -> Table:
 
 def _best_in_r(block: DatasetBlock) -> float:
     """NaN unless R's recorded runs are on the block's splits."""
-    splits = block.dataset, block.digest, block.protocol
+    splits = block.dataset, block.digest, block.settings
     if meyer_panel.mismatch(*splits):
         return np.nan
     runs = meyer_panel.r_runs(*splits).assign(seconds=np.nan, converged=True)

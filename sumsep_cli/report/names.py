@@ -6,15 +6,15 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.bench.methods.method import StudyPoint
-from sumsep_cli.bench.methods.tuning import PAPERS_TUNING, Tuning, usual_tuning
+from sumsep_cli.evaluation.methods.method import Method, StudyPoint
+from sumsep_cli.evaluation.search import PAPERS_TUNING, Tuning, usual_tuning
 from sumsep_cli.report.render.table import Table
+from sumsep_cli.tasks.metrics import METRICS
 
 _CLASS = re.compile(r"^[^\s:=]+:(\w+)")
-_SETTING = re.compile(r"-\w+=.+?(?=-\w+=|-cv\b|-logloss\b|$)")
-_GRID = re.compile(r"-\w+=[^\[{,]+,[^\[{]+")
+_SETTING = re.compile(rf"-\w+=.+?(?=-\w+=|-(?:cv|random\d+|{'|'.join(METRICS)})\b|$)")
+_GRID = re.compile(r"-\w+=[^\[{,]+(?:,|\.\.)[^\[{]+")
 _INNER = {"holdout": "one holdout", "cv": "four folds"}
-_CRITERIA = {"error": "error", "logloss": "log loss"}
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class ShortNames:
 
     @classmethod
     def of(cls, result: Result) -> "ShortNames":
-        return shorten(result.methods, result.tunings, result.points)
+        return shorten(result.methods, result.tunings, result.points, result.self_tuned)
 
     def __call__(self, name: str) -> str:
         return self.short.get(name, name)
@@ -42,7 +42,9 @@ class ShortNames:
             sentences.append(f"All have {', '.join(one[1:] for one in self.settings)}")
         tunings = {name: self.tunings[name] for name in methods if name in self.tunings}
         if self.tuning.changed and self.tuning in tunings.values():
-            how = f"on {_INNER[self.tuning.inner]} by {_CRITERIA[self.tuning.select_by]}"
+            how = f"on {_INNER[self.tuning.inner]} by {METRICS[self.tuning.select_by].word}"
+            if self.tuning.candidates:
+                how += f", among at most {self.tuning.candidates:,} random candidates"
             others = [self(name) for name, own in tunings.items() if own != self.tuning]
             but = f", except for {', '.join(others)}" if others else ""
             sentences.append(f"Grids are selected {how}{but}")
@@ -76,8 +78,18 @@ class ShortNames:
         return type(cell)(", ".join(map(self, self._named_in(cell))) or cell)
 
 
+def names_of(methods: Collection[Method]) -> ShortNames:
+    tunings = {method.name: method.tuning for method in methods if method.has_grid}
+    points = {method.name: method.point for method in methods if method.point}
+    self_tuned = {method.name for method in methods if method.tunes_itself}
+    return shorten(dict.fromkeys(method.name for method in methods), tunings, points, self_tuned)
+
+
 def shorten(
-    methods: Iterable[str], tunings: Mapping[str, Tuning], points: Mapping[str, StudyPoint]
+    methods: Iterable[str],
+    tunings: Mapping[str, Tuning],
+    points: Mapping[str, StudyPoint],
+    self_tuned: Collection[str] = (),
 ) -> ShortNames:
     """`tunings` holds the methods that have a grid. Names that would coincide stay longer."""
     methods = list(methods)
@@ -95,7 +107,7 @@ def shorten(
     shared = [one for one in each[0] if all(one in found for found in each)] if names[1:] else []
     settings = tuple(one for one in shared if not _GRID.fullmatch(one))
 
-    suffix = "".join(f"-{word}" for word in tuning.changed.values())
+    suffix = "".join(f"-{word}" for word in tuning.words)
     plain = {name: _without(name, settings) for name in names}
     for name in (name for name in names if tunings.get(name) == tuning):
         plain[name] = re.sub(rf"{suffix}(?=-\w+=|$)", "", plain[name])
@@ -109,6 +121,8 @@ def shorten(
         if classes[name] != plain[name] and (match := _CLASS.match(name)):
             notes.append(f"{match[1]} is {match[0]}")
         source = stems.get(name, name)
+        if source in self_tuned:
+            notes.append(f"{short[name]} tunes itself, on folds and candidates of its own")
         stem = short[points[source].of if source in points else name]
         for grid in grids[name] if short[name] != classes[name] else ():
             parameter, _, values = grid[1:].partition("=")

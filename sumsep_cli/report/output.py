@@ -2,24 +2,37 @@
 
 import json
 import math
-from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from sumsep_cli.bench.analysis.published import judge, published
-from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, rank, rivals, summarise
+from sumsep_cli.bench.analysis.summary import (
+    Summaries,
+    Summary,
+    chosen_counts,
+    rank,
+    rivals,
+    summarise,
+)
 from sumsep_cli.bench.experiments.against import StoredRuns
-from sumsep_cli.bench.experiments.result import DECIMALS
-from sumsep_cli.bench.methods.method import StudyPoint
-from sumsep_cli.bench.methods.tuning import Tuning
+from sumsep_cli.bench.experiments.result import as_stored
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.evaluation.methods.method import Method, StudyPoint
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.report.agreement import OTHER_PROTOCOL
 from sumsep_cli.report.names import ShortNames, shorten
 from sumsep_cli.report.paper_table import paper_table
-from sumsep_cli.report.render.cells import mean_cell, median_cell, rank_cell, spread_notes
+from sumsep_cli.report.render.cells import (
+    mean_cell,
+    mean_heading,
+    median_cell,
+    rank_cell,
+    spread_notes,
+)
 from sumsep_cli.report.render.table import FORMS, Table, csv_text
 from sumsep_cli.report.render.text import ABSENT, number, significant, with_spread
 from sumsep_cli.report.studies.learning_curve import by_size, curve_table
@@ -30,49 +43,42 @@ from sumsep_cli.report.studies.standing import (
     standing_table,
     tests_table,
 )
+from sumsep_cli.tasks.metrics import METRICS, metric_for
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from sumsep_cli.report.studies.table_plot import Plotted
 
 Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class RunOutput:
-    """The runs of one command, and what they are ranked among."""
+    """The runs of one command that share a metric, and what they are ranked among."""
 
     runs: pd.DataFrame
     metric: str = "error"
     baselines: Collection[str] = ()
-    points: Mapping[str, StudyPoint] = field(default_factory=dict)  # of ablations and curves
-    tunings: Mapping[str, Tuning] = field(default_factory=dict)  # of the methods with a grid
+    methods: Collection[Method] = ()
     against: StoredRuns | None = None
 
-    def text(self, fmt: str) -> str:
-        if fmt == "json":
-            return json.dumps(self._records(), indent=2, allow_nan=False) + "\n"
-        if fmt == "csv":
-            return _csv(self._records())
+    def tables(self, fmt: str) -> list[Table]:
         tables = [self._grid()] if fmt == "booktabs" else self._tables()
-        first, *others = map(self._names.in_table, tables)
-        for table in others:
-            table.notes = [note for note in table.notes if note not in first.notes]
-        return "\n".join(map(FORMS[fmt], [first, *others]))
+        return [*map(self._names.in_table, tables)]
 
-    def figure(self) -> "Figure":
-        from sumsep_cli.report.studies.table_plot import Plotted, plot_tables
+    @property
+    def plotted(self) -> "Plotted":
+        from sumsep_cli.report.studies.table_plot import Plotted
 
-        figures = self._summaries, self._ratios, self._points
-        return plot_tables([Plotted(*figures, self.metric, names=self._names)])
+        return Plotted(self._summaries, self._ratios, self._points, self.metric, names=self._names)
 
     def _tables(self) -> list[Table]:
         ours = {key: own for key, own in self._summaries.items() if own.method not in self._stored}
-        records = [record for record in self._records() if not record.get("stored")]
+        records = [record for record in self.records() if not record.get("stored")]
         tables = [self._grid()] if len(self._sizes) > 1 else []
         if not tables or self.baselines:
             tables.append(_table(records, list(ours.values()), self.metric, bool(self.baselines)))
         if self.against:
-            title = f"{METRICS[self.metric]} against {self.against.source}"
+            title = f"{METRICS[self.metric].title} against {self.against.source}"
             tests = tests_table(f"{title}, one by one", self._matches, self.metric)
             standing = standing_table(title, self._summaries, self._matches, self.metric)
             if failed := [
@@ -87,17 +93,22 @@ class RunOutput:
         """Means with the best and its ties marked."""
         if len(self._sizes) > 1:
             return curve_table("runs", "", self._summaries, self._ratios, self._points, self.metric)
-        title = METRICS[self.metric]
+        title = METRICS[self.metric].title
         return paper_table("runs", title, self._summaries, self._ratios, self.metric)
 
-    def _records(self) -> list[Record]:
+    def records(self) -> list[Record]:
         """One for each data set and method."""
-        errors = summarise(self._every_run)
+        usual = metric_for(METRICS[self.metric].task)
+        errors = summarise(self._every_run, usual)
+        chosen = self._every_run.groupby(["dataset", "method"])["params"]
         protocols = self._every_run.groupby(["dataset", "method"])["protocol"].first().to_dict()
         records = []
         for key, own in self._summaries.items():
             peers = self._of_same_size(own.method, self._stored or self.baselines)
             record = _record(own, errors[key], protocols[key], self._summaries, self.metric, peers)
+            record["chosen"] = chosen_counts(chosen.get_group(key))
+            if usual != "error":
+                record[usual] = _finite(errors[key].mean)
             if own.method in self._points:
                 record |= _study_keys(self._points[own.method])
             if self.against:
@@ -117,7 +128,7 @@ class RunOutput:
             return self.runs
         every = pd.concat([self.runs, self.against.runs], ignore_index=True)
         # As stored runs are, or a method would differ from its own stored copy.
-        every = every.round({self.metric: DECIMALS[self.metric]})
+        every = every.assign(**as_stored(every[[self.metric]]))
         return every.iloc[pd.factorize(every["dataset"])[0].argsort(kind="stable")]
 
     @cached_property
@@ -126,7 +137,8 @@ class RunOutput:
 
     @cached_property
     def _points(self) -> dict[str, StudyPoint]:
-        return {**self.points, **(self.against.points if self.against else {})}
+        ours = {method.name: method.point for method in self.methods if method.point}
+        return {**ours, **(self.against.points if self.against else {})}
 
     @cached_property
     def _summaries(self) -> Summaries:
@@ -142,8 +154,14 @@ class RunOutput:
 
     @cached_property
     def _names(self) -> ShortNames:
-        tunings = {**self.tunings, **(self.against.tunings if self.against else {})}
-        return shorten(self._every_run["method"].unique(), tunings, self._points)
+        tunings = {method.name: method.tuning for method in self.methods if method.has_grid}
+        self_tuned = {method.name for method in self.methods if method.tunes_itself}
+        if self.against:
+            tunings, self_tuned = (
+                tunings | self.against.tunings,
+                self_tuned | self.against.self_tuned,
+            )
+        return shorten(self._every_run["method"].unique(), tunings, self._points, self_tuned)
 
     @cached_property
     def _matches(self) -> Matches:
@@ -152,10 +170,21 @@ class RunOutput:
         return matches_of(self._summaries, opponents, self._ratios, self.metric)
 
 
-def render_runs(
-    runs: pd.DataFrame, fmt: str, metric: str = "error", baselines: Collection[str] = ()
-) -> str:
-    return RunOutput(runs, metric, baselines).text(fmt)
+def outputs_by_task(runs: pd.DataFrame) -> list[RunOutput]:
+    return [RunOutput(own, metric_for(task)) for task, own in runs.groupby("task", sort=False)]
+
+
+def render(outputs: Sequence[Any], fmt: str) -> str:
+    """Each of `outputs` has `records` and `tables`."""
+    if fmt in ("json", "csv"):
+        records = [record for output in outputs for record in output.records()]
+        return (
+            _csv(records) if fmt == "csv" else json.dumps(records, indent=2, allow_nan=False) + "\n"
+        )
+    first, *others = (table for output in outputs for table in output.tables(fmt))
+    for table in others:
+        table.notes = [note for note in table.notes if note not in first.notes]
+    return "\n".join(map(FORMS[fmt], [first, *others]))
 
 
 def _match_keys(match: Match) -> Record:
@@ -175,13 +204,15 @@ def _study_keys(point: StudyPoint) -> Record:
 
 
 def _finite(value: float) -> float | None:
-    return round(float(value), 10) if math.isfinite(value) else None
+    if not math.isfinite(value):
+        return None
+    return round(float(value), 10) if abs(value) > 1e-3 else float(f"{value:.8g}")
 
 
 def _record(
     own: Summary,
     errors: Summary,
-    protocol: str,
+    protocol: Protocol,
     summaries: Summaries,
     metric: str,
     baselines: Collection[str],
@@ -196,6 +227,7 @@ def _record(
         "metric": metric,
         "runs": own.runs,
         **{name: _finite(getattr(own, name)) for name in ("mean", "sd", "median", "iqr")},
+        "sd_of": own.spread_of,
         "failed": own.failed,
         "unconverged": own.unconverged,
         "seconds": _finite(own.seconds),
@@ -222,7 +254,7 @@ def _csv(records: list[Record]) -> str:
         header.append(f"vary_{name}")
         for row, record in zip(rows, records, strict=True):
             row.append(record.get("vary", {}).get(name))
-    for key in ("train_size", "stored"):
+    for key in ("train_size", "stored", "rank_of", "source"):
         if any(key in record for record in records):
             header.append(key)
             for row, record in zip(rows, records, strict=True):
@@ -233,9 +265,9 @@ def _csv(records: list[Record]) -> str:
 def _table(records: list[Record], summaries: list[Summary], metric: str, ranked: bool) -> Table:
     ranked &= any(record["rank"] for record in records)
     compared = any(record["published"] for record in records)
-    header = ["data set", "method", "runs", "mean (sd)", "median (IQR)", "s/run"]
+    header = ["data set", "method", "runs", mean_heading(summaries), "median (IQR)", "s/run"]
     header += ["rank"] * ranked + ["published mean", "median", "diff.", "verdict"] * compared
-    table = Table("runs", METRICS[metric], header, labels=2)
+    table = Table("runs", METRICS[metric].title, header, labels=2)
     several = len({own.method for own in summaries}) > 1
     for index, (record, own) in enumerate(zip(records, summaries, strict=True)):
         if several and own.dataset != summaries[index - 1].dataset:

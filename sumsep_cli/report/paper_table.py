@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from sumsep_cli.bench.analysis.statistics import ALPHA, holm
-from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary, as_loss
+from sumsep_cli.bench.analysis.summary import Summaries, Summary
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.render.cells import digits, failure, metric_name
+from sumsep_cli.report.render.cells import failure, figure_cell, metric_name
 from sumsep_cli.report.render.table import Best, Table, Tied
-from sumsep_cli.report.render.text import ABSENT, number
+from sumsep_cli.report.render.text import ABSENT
 from sumsep_cli.report.significance import compare_runs, result_ratios
+from sumsep_cli.tasks.metrics import METRICS
 
 
 def paper_version(result: Result, metric: str = "error") -> Callable[[], Table]:
@@ -19,7 +20,7 @@ def paper_version(result: Result, metric: str = "error") -> Callable[[], Table]:
 
     def build() -> Table:
         name = metric_name(result, metric)
-        title = f"{result.title}. {METRICS[metric]}"
+        title = f"{result.title}. {METRICS[metric].title}"
         table = paper_table(name, title, result.summaries(metric), result_ratios(result), metric)
         if result.unavailable:
             table.notes.append(f"Unavailable: {', '.join(map(label, result.unavailable))}.")
@@ -63,7 +64,7 @@ def marked_cells(found: list[Summary], test_to_train: float, metric: str) -> dic
     finished = [own for own in found if not np.isnan(own.mean)]
     if len(found) < 2 or not finished:
         return cells
-    losses = as_loss(np.array([own.mean for own in finished]), metric)
+    losses = METRICS[metric].as_loss(np.array([own.mean for own in finished]))
     best = finished[losses.argmin()]
     others = [own for own, loss in zip(finished, losses, strict=True) if loss > losses.min()]
     tests = [compare_runs([best], [own], test_to_train, metric) for own in others]
@@ -80,4 +81,4 @@ def marked_cells(found: list[Summary], test_to_train: float, metric: str) -> dic
 
 def _mean_and_sd(own: Summary, metric: str) -> str:
     shown = [own.mean] if np.isnan(own.sd) else [own.mean, own.sd]
-    return failure(own) or " ± ".join(number(value, digits(metric)) for value in shown)
+    return failure(own) or " ± ".join(figure_cell(value, metric, own.mean) for value in shown)

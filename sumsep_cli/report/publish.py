@@ -1,13 +1,11 @@
 """The files of a report: each result's tables and figures, the claims, and the page."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import get_args
 from urllib.parse import quote
 
-from sumsep_cli.bench.analysis.summary import Metric
 from sumsep_cli.bench.experiments.definition import PAPERS
 from sumsep_cli.bench.experiments.result import Result, read_result, result_folders
 from sumsep_cli.files import write_atomically
@@ -21,12 +19,13 @@ from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.figures import figure_bytes
 from sumsep_cli.report.render.page import page, without_images
 from sumsep_cli.report.render.table import Table, to_csv, to_latex, to_markdown
+from sumsep_cli.tasks.metrics import METRICS, ranking_metrics
 
 PAGE, CLAIMS, README = "report.html", "claims.md", "README.md"
 TABLE_FILES = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
 PICTURE_FILES = ("png", "pdf")
 # Raise it when a release changes the pages. `check` then skips those that older ones wrote.
-PAGES = 1
+PAGES = 2
 # The other layouts are the papers' exhibits, which are all about the error.
 LAYOUTS_FOR_ANY_METRIC = ("comparison", "descent", "modern")
 
@@ -38,7 +37,7 @@ class Report:
     root: Path
     sections: list[tuple[Result, list[Exhibit]]]
     claims: list[Table]  # the totals of the verdicts, and Garcke's claims
-    metric: Metric | None = None  # in place of each result's own
+    metric: str | None = None  # in place of each result's own
 
     @classmethod
     def of(cls, root: Path, results: list[Result]) -> "Report":
@@ -68,11 +67,11 @@ class Report:
         older = [result.name for result in self.results if result.pages < PAGES]
         return bool(older and self._differences(older))
 
-    def by(self, metric: Metric | None) -> "Report":
+    def by(self, metric: str | None) -> "Report":
         """The same results ranked and tested by this metric, if one is given."""
         if metric is None:
             return self
-        results = [replace(result, metric=metric) for result in self.results]
+        results = [one.by(metric) for one in self.results if METRICS[metric].task in one.tasks]
         return Report(self.root, [(one, _exhibits(one)) for one in results], [], metric)
 
     def locations(self, names: Collection[str]) -> str:
@@ -99,14 +98,14 @@ class Report:
             for suffix in PICTURE_FILES
         }
 
-    def write(self, names: Collection[str], metric: Metric | None = None) -> "Report":
+    def write(self, names: Collection[str], metric: str | None = None) -> "Report":
         """Write the named results' files, and the claims and the page for all.
 
         The files of `metric` are added, and its report is returned. Those of any metric that was
         asked for before are renewed.
         """
         asked = [
-            one for one in get_args(Metric) if one == metric or _page_path(self.root, one).exists()
+            one for one in ranking_metrics() if one == metric or _page_path(self.root, one).exists()
         ]
         reports = {one: self.by(one) for one in (*asked, None)}
         files = {path: data for one in reports.values() for path, data in one._files(names).items()}
@@ -162,13 +161,13 @@ class Report:
 
 
 def _exhibits(result: Result) -> list[Exhibit]:
-    suits = result.metric == "error" or result.layout in LAYOUTS_FOR_ANY_METRIC
+    suits = result.metric == result.by(None).metric or result.layout in LAYOUTS_FOR_ANY_METRIC
     exhibits = (find_layout(result.layout).render if suits else comparison)(result)
     names = ShortNames.of(result)
     return [names.in_table(one) if isinstance(one, Table) else one for one in exhibits]
 
 
-def _page_path(root: Path, metric: Metric | None) -> Path:
+def _page_path(root: Path, metric: str | None) -> Path:
     return root / (f"report-{metric}.html" if metric else PAGE)
 
 

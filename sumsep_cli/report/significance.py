@@ -7,15 +7,16 @@ import numpy as np
 import pandas as pd
 
 from sumsep_cli.bench.analysis.statistics import ALPHA, PairedTest, duels, friedman, paired_test
-from sumsep_cli.bench.analysis.summary import METRIC_HEADINGS, METRIC_WORDS, Summary, as_loss
+from sumsep_cli.bench.analysis.summary import Summary
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import entries, label
 from sumsep_cli.report.names import ShortNames
-from sumsep_cli.report.render.cells import digits, metric_name, p_cell
+from sumsep_cli.report.render.cells import figure_cell, metric_name, p_cell
 from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.rank_diagram import rank_diagram
 from sumsep_cli.report.render.table import Strong, Table
-from sumsep_cli.report.render.text import ABSENT, number
+from sumsep_cli.report.render.text import ABSENT
+from sumsep_cli.tasks.metrics import METRICS
 
 
 def measured_methods(result: Result, metric: str) -> list[str]:
@@ -30,15 +31,32 @@ def rankable_losses(result: Result, metric: str | None = None) -> pd.DataFrame:
 
     If some methods lack some sets, the largest complete block is used. The candidates are, for
     each method, its sets with all the methods that ran on them.
-    `metric` defaults to the result's.
+    `metric` defaults to the result's. One in the target's unit counts by its logarithm, so that
+    no set outweighs the others by its unit.
     """
     metric = metric or result.metric
     columns: dict[str, dict[str, float]] = {method: {} for method in result.methods}
     for (dataset, method), own in result.summaries(metric).items():
-        columns[method][dataset] = np.inf if own.failed else float(as_loss(own.mean, metric))
+        columns[method][dataset] = (
+            np.inf if own.failed else float(METRICS[metric].as_loss(own.mean))
+        )
     losses = pd.DataFrame(columns, index=result.datasets, dtype=float)
+    if METRICS[metric].decimals is None:
+        losses = np.log(losses.clip(lower=np.finfo(float).tiny))
     blocks = [losses[losses[method].notna()].dropna(axis="columns") for method in losses]
     return max(blocks, key=lambda block: (min(block.shape) > 1, block.size), default=losses)
+
+
+def average(losses: pd.Series, metric: str) -> float:
+    """The figure for a column of `rankable_losses`; NaN if it has a failure."""
+    mean = losses.replace(np.inf, np.nan).mean(skipna=False)
+    if METRICS[metric].decimals is None:
+        return float(np.exp(mean))
+    return float(-mean if METRICS[metric].better == "higher" else mean)
+
+
+def average_name(metric: str) -> str:
+    return "geometric mean" if METRICS[metric].decimals is None else "average"
 
 
 def across_sets(result: Result) -> list[Exhibit]:
@@ -49,7 +67,7 @@ def across_sets(result: Result) -> list[Exhibit]:
     statistic, p = friedman(losses)
     overall = f"Friedman test over {len(losses)} sets: chi-squared {statistic:.2f}, p {p_cell(p)}."
     header = ["method", "against", "wins", "ties", "losses", "Wilcoxon p", "Holm p"]
-    name, word = metric_name(result, result.metric), METRIC_WORDS[result.metric]
+    name, word = metric_name(result, result.metric), METRICS[result.metric].word
     title = f"{result.title}. Pairs of methods across sets, by mean {word}"
     table = Table(f"{name}-pairs", title, header, labels=2, appendix=True)
     # Two failures tie, which infinity minus infinity would not.
@@ -104,7 +122,9 @@ def result_ratios(result: Result) -> dict[str, float]:
 def difference_cells(test: PairedTest, metric: str = "error") -> list[str]:
     """The runs, the difference, its interval and p."""
     difference, low, high = (
-        number(value, digits(metric), signed=True)
+        figure_cell(
+            value, metric, max(abs(test.difference), np.nan_to_num(test.margin)) * 10, signed=True
+        )
         for value in (test.difference, test.low, test.high)
     )
     interval = ABSENT if np.isnan(test.margin) else f"[{low}, {high}]"
@@ -113,7 +133,7 @@ def difference_cells(test: PairedTest, metric: str = "error") -> list[str]:
 
 def per_set_tests(result: Result, groups: Iterable[Sequence[str]] = ()) -> list[Table]:
     """The first method against each of the others, set by set; with `groups`, within each."""
-    metric, heading = result.metric, METRIC_HEADINGS[result.metric]
+    metric, heading = result.metric, METRICS[result.metric].heading
     measured = measured_methods(result, metric)
     found = ([method for method in group if method in measured] for group in groups or [measured])
     pairs = [(group[0], other) for group in found for other in group[1:]]

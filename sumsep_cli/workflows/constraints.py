@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sumsep_cli.datasets.dataset import Dataset, is_categorical
+from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.tables.labelled import is_categorical
 
 _KEYWORDS = {"any": None, "none": "no_interactions", "pairwise": "pairwise"}
 

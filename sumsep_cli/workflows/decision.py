@@ -1,16 +1,14 @@
 """Which class is the one of interest, and from what probability it is predicted."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.bench.methods.scores import Scores
-from sumsep_cli.columns.categories import NO_AND_YES, UNSEEN, category_text, match_categories
-from sumsep_cli.datasets.dataset import LabelledRows
 from sumsep_cli.errors import InputError, unknown_name
-from sumsep_cli.models.fitted import fitted_model, labels_at
+from sumsep_cli.models.fitted import fitted_model
+from sumsep_cli.tables.columns.categories import NO_AND_YES, UNSEEN, category_text, match_categories
+from sumsep_cli.tasks.task import Task
 
 
 class Decision(NamedTuple):
@@ -19,14 +17,14 @@ class Decision(NamedTuple):
 
 
 def training_decision(
-    table: LabelledRows, label: str | None, threshold: float | None, note: Callable[[str], object]
+    table: Task, label: str | None, threshold: float | None, note: Callable[[str], object]
 ) -> Decision:
     """The class that `label` names; by default the rarer of two, and none of more."""
     if label is not None:
         return Decision(_find_class(label, table.classes, "class for --positive"), threshold)
     if len(table.classes) != 2:
         return _without_positive(table.classes, threshold)
-    rarer = int(2 * np.count_nonzero(table.y) <= len(table.y))
+    rarer = int(np.average(table.y, weights=table.weights) <= 0.5)
     names = [category_text(one) for one in table.classes]
     pairs = [NO_AND_YES[k : k + 2] for k in range(0, len(NO_AND_YES), 2)]
     if rarer == 0 and tuple(name.lower() for name in names) in pairs:
@@ -77,16 +75,6 @@ def need_probabilities(estimator: Any, flag: str) -> None:
     raise InputError(
         f"This model's loss gives no probabilities. Leave out {flag}, or fit with {remedy}."
     )
-
-
-def scores_of(estimator: Any, X: Any) -> Scores:
-    """What one of this package's classifiers says of some rows, from one pass over them."""
-    model = fitted_model(estimator)
-    read = Scores.from_logits if model.has_probabilities else Scores.from_margins
-    scores = read(estimator.decision_function(X))
-    if scores.probabilities is None or model.positive is None or model.threshold is None:
-        return scores
-    return replace(scores, labels=labels_at(scores.probabilities, model.positive, model.threshold))
 
 
 def _without_positive(classes: Sequence[Any], threshold: float | None) -> Decision:

@@ -10,20 +10,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.analysis.judgement import Judgement, NumberJudgement, NumberLoss
-from sumsep_cli.bench.methods.scores import Scores
-from sumsep_cli.bench.running.outcome import describe_failure
-from sumsep_cli.bench.running.workers import in_parallel
-from sumsep_cli.bench.splitting.dependent_data import dependence_of, with_dependence
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
-from sumsep_cli.columns.column import free_name
-from sumsep_cli.columns.messages import listed
-from sumsep_cli.datasets.dataset import Dataset, LabelledRows
-from sumsep_cli.errors import InputError, UnavailableError
-from sumsep_cli.workflows.decision import Decision, scores_of
-from sumsep_cli.workflows.fitting import Learner, TimeBudget, copies_as_groups
-from sumsep_cli.workflows.predicting import probability_columns, without_column_warnings
+from sumsep_cli.datasets.dataset import Dataset
+from sumsep_cli.errors import InputError, UnavailableError, describe_failure
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.fit_and_score import Part, fit_and_score
+from sumsep_cli.evaluation.judgement import judgement_of
+from sumsep_cli.evaluation.leaks import copies_of
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.evaluation.workers import in_parallel
+from sumsep_cli.tables.columns.column import free_name
+from sumsep_cli.tables.columns.messages import listed
+from sumsep_cli.tasks.metrics import METRICS
+from sumsep_cli.tasks.predictions import Predictions
+from sumsep_cli.tasks.splits import count_units
+from sumsep_cli.tasks.task import Task
+from sumsep_cli.workflows.fitting import Learner, TimeBudget
+from sumsep_cli.workflows.predicting import predictions_of, probability_columns
 
 DEFAULT_FOLDS = 5
 # So many held-out rows or groups give the error to half a point, and a class's recall to 3.5.
@@ -44,21 +46,15 @@ class FoldPlan:
 
 @dataclass(frozen=True)
 class Estimate:
-    table: LabelledRows
-    learner: Learner
-    decision: Decision
-    by_fold: dict[int, tuple[np.ndarray, Any]]  # the rows held out, and their `Scores` or numbers
+    table: Part
+    threshold: float | None
+    by_fold: dict[int, tuple[np.ndarray, Predictions]]  # with the rows that were held out
 
-    def judgement(self, *folds: int) -> Judgement | NumberJudgement:
+    def judgement(self, *folds: int) -> Any:
         """Of these folds, or of all."""
-        parts = [self.by_fold[fold] for fold in folds or self.by_fold]
-        rows, said = np.concatenate([rows for rows, _ in parts]), [one for _, one in parts]
-        y, classes = self.table.y[rows], self.table.classes
-        if classes:
-            return Judgement(classes, y, Scores.pooled(said), *self.decision)
-        amounts = self.learner.amounts.take(rows)
-        loss = NumberLoss.of(self.learner.method.estimator({}, 0))
-        return NumberJudgement(y, amounts.totals(np.concatenate(said)), loss, *amounts.arrays())
+        rows, said = zip(*(self.by_fold[fold] for fold in folds or self.by_fold), strict=True)
+        task = self.table.task.take(np.concatenate(rows))
+        return judgement_of(task, Predictions.joined(said), self.threshold)
 
     def fold_errors(self) -> list[float]:
         return [self.judgement(fold).error for fold in self.by_fold]
@@ -70,36 +66,36 @@ class Estimate:
 
     def predictions(self, target: str) -> pd.DataFrame:
         """A row for each row of the table. One that no fold held out has only its target."""
-        judgement, sizes = self.judgement(), [len(rows) for rows, _ in self.by_fold.values()]
-        columns: dict[str, Any] = {"fold": np.repeat(list(self.by_fold), sizes) + 1}
-        if isinstance(judgement, NumberJudgement):
-            columns["prediction"], truth = judgement.predicted, self.table.y
-        else:
-            classes = np.array(self.table.classes, object)
-            columns["prediction"], truth = classes[judgement.labels], classes[self.table.y]
-            if judgement.scores.probabilities is not None:
-                columns |= probability_columns(classes, judgement.scores.probabilities)
-        frame = pd.DataFrame(columns, self.rows, dtype=object).reindex(range(len(self.table.y)))
-        frame.insert(1, free_name(target, frame.columns), truth)
+        said, task = self.judgement().predictions, self.table.task
+        sizes = [len(rows) for rows, _ in self.by_fold.values()]
+        columns: dict[str, Any] = {
+            "fold": np.repeat(list(self.by_fold), sizes) + 1,
+            "prediction": replace(task, y=said.values).labels,
+        }
+        if said.probabilities is not None:
+            columns |= probability_columns(task.classes, said.probabilities)
+        frame = pd.DataFrame(columns, self.rows, dtype=object).reindex(range(len(task)))
+        frame.insert(1, free_name(target, frame.columns), task.labels)
         return frame
 
     def notes_on_time(self, estimator: Any) -> list[str]:
         """Folds in time train on other periods than the saved model, and so may flatter it."""
-        dependence, pooled = self.learner.dependence, self.judgement()
-        if not (dependence and dependence.kind == "time" and isinstance(pooled, Judgement)):
+        task = self.table.task
+        if task.times is None or not task.classes:
             return []
-        notes, latest = [], self.table.y[self.by_fold[max(self.by_fold)][0]]
-        if absent := [repr(c) for code, c in enumerate(self.table.classes) if code not in latest]:
+        notes, latest = [], task.y[self.by_fold[max(self.by_fold)][0]]
+        if absent := [repr(c) for code, c in enumerate(task.classes) if code not in latest]:
             notes.append(
                 f"The latest fold has no row of class {listed(absent)}, so the estimate cannot "
                 "show how the model finds it in recent rows."
             )
-        with without_column_warnings():
-            saved = replace(pooled, scores=scores_of(estimator, self.table.X.iloc[self.rows]))
-        if saved.balanced > pooled.balanced + _ALARMING_POINTS:
+        X, scored = self.table.take(self.rows)
+        saved = predictions_of(estimator, X).at_threshold(task.positive, self.threshold)
+        balanced = METRICS["balanced"](scored, saved)
+        if balanced > self.judgement().measures["balanced"] + _ALARMING_POINTS:
             notes.append(
                 f"The estimate does not hold for the saved model. On the same rows its balanced "
-                f"error is {saved.balanced:.2f}%, although it was trained on them. Judge it on "
+                f"error is {balanced:.2f}%, although it was trained on them. Judge it on "
                 "later rows with `sumsep evaluate`."
             )
         return notes
@@ -116,23 +112,23 @@ def plan_folds(dataset: Dataset, protocol: Protocol, folds: int | None, every: b
 
 
 def _splits(dataset: Dataset, protocol: Protocol, folds: int | None) -> tuple[Splits, list[str]]:
-    def split(dataset: Dataset, **changes: Any) -> Splits:
-        most = len(dataset.rows().y)
-        if dependence := dependence_of(dataset):
-            # The first fold in time trains on two times at least.
-            most = dependence.n_values - 2 * (dependence.kind == "time")
+    def split(dataset: Dataset) -> Splits:
+        # The first fold in time trains on two times at least.
+        most = count_units(dataset.task()) - 2 * ("time" in dataset.roles)
         count = max(min(DEFAULT_FOLDS, most), 2) if folds is None else folds
-        return Splits(dataset, replace(protocol, folds=count, **changes))
+        return Splits(dataset, replace(protocol, folds=count))
 
     plain = split(dataset)
-    if plain.dependence or not (copies := copies_as_groups(dataset.rows())):
+    if plain.is_dependent or (copies := copies_of(dataset.rows())) is None:
         return plain, []
-    n_rows = len(copies.codes)
+    n_rows = len(copies)
     found = (
-        f"{dataset.label}: {n_rows - copies.n_values:,} of {n_rows:,} rows are copies of others."
+        f"{dataset.label}: {n_rows - copies.max() - 1:,} of {n_rows:,} rows are copies of others."
     )
     try:
-        grouped = split(with_dependence(dataset, copies), group=copies.column)
+        grouped = split(
+            replace(dataset, roles=dataset.roles | {"group": pd.Series(copies, name="copies")})
+        )
     except InputError:
         return plain, [f"{found} Too few differ to keep copies apart, so the error is too low."]
     return grouped, [f"{found} Copies share a fold, so that none gives away another's target."]
@@ -140,10 +136,10 @@ def _splits(dataset: Dataset, protocol: Protocol, folds: int | None) -> tuple[Sp
 
 def _enough_folds(splits: Splits, order: list[int]) -> int:
     """After these, another fit would hardly change the estimate."""
-    table = splits.dataset.rows()
-    units = np.arange(len(table.y))
-    if splits.dependence and splits.dependence.kind == "group":
-        units = splits.dependence.codes
+    table = splits.dataset.task()
+    units = (
+        np.arange(len(table)) if table.groups is None or table.times is not None else table.groups
+    )
     held_out = np.zeros(len(units), bool)
     for count, fold in enumerate(order, 1):
         held_out[splits.rows(fold)[2]] = True
@@ -158,7 +154,8 @@ def _enough_folds(splits: Splits, order: list[int]) -> int:
 def cross_validate(
     plan: FoldPlan,
     learner: Learner,
-    decision: Decision,
+    task: Task,
+    threshold: float | None,
     budget: TimeBudget | None,
     seconds_a_fit: float,
     progress: Callable[[int, int], object],
@@ -178,7 +175,9 @@ def cross_validate(
     for fold, said in results:
         by_fold[fold] = plan.splits.rows(fold)[2], said
         progress(len(by_fold), len(plan.wanted))
-    return Estimate(plan.splits.dataset.rows(), learner, decision, dict(sorted(by_fold.items())))
+    return Estimate(
+        Part(plan.splits.dataset.rows().X, task), threshold, dict(sorted(by_fold.items()))
+    )
 
 
 def _within_budget(
@@ -197,24 +196,16 @@ def _within_budget(
         yield result
 
 
-def _score_fold(splits: Splits, fold: int, learner: Learner) -> tuple[int, Any]:
-    table, train, test = splits.rows(fold)
+def _score_fold(splits: Splits, fold: int, learner: Learner) -> tuple[int, Predictions]:
+    table, *rows = splits.rows(fold)
+    train, test = map(table.take, rows)
+    method = learner.method_for(train.X).for_classes(train.task.classes)
     try:
         with warnings.catch_warnings(action="ignore"):  # the saved model's fit has given them
-            return fold, _held_out(table, train, test, learner.on_rows(train))
+            scored = fit_and_score(method, train, test, learner.seed, calibrate=False)
     except (ValueError, ArithmeticError) as failure:
         raise UnavailableError(
             f"The model is saved, but fold {fold + 1} failed, so there is no estimate of its "
             f"error. {describe_failure(failure)}."
         ) from failure
-
-
-def _held_out(table: LabelledRows, train: np.ndarray, test: np.ndarray, learner: Learner) -> Any:
-    X, X_test = table.X.iloc[train], table.X.iloc[test]
-    if not table.classes:
-        return learner.fit(LabelledRows(X, table.y[train], ()))[0].predict(X_test)
-    # A class may be absent from a training part.
-    seen, y = np.unique(table.y[train], return_inverse=True)
-    learner = replace(learner, method=learner.method.for_classes(table.classes))
-    model, _ = learner.fit(LabelledRows(X, y, tuple(seen.tolist())))
-    return scores_of(model, X_test).widened(seen, len(table.classes))
+    return fold, scored.fit.predictions

@@ -1,88 +1,87 @@
 """A saved model judged on a file whose target is known."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from sumsep_cli.bench.analysis.judgement import Judgement, NumberJudgement, NumberLoss
-from sumsep_cli.bench.methods.scores import Scores
-from sumsep_cli.columns.categories import category_text
-from sumsep_cli.columns.messages import listed
-from sumsep_cli.datasets.reading.new_rows import NewRows
 from sumsep_cli.errors import InputError
-from sumsep_cli.workflows.amounts import AmountColumns, check_targets
-from sumsep_cli.workflows.decision import Decision, scores_of
-from sumsep_cli.workflows.predicting import without_column_warnings
-
-
-def evaluate_numbers(
-    model: Any, blocks: Iterable[NewRows], columns: AmountColumns, note: Callable[[str], object]
-) -> NumberJudgement:
-    """Rows without a target are left out."""
-    loss, parts, n_rows = NumberLoss.of(model), [], 0
-    for rows in blocks:
-        assert rows.y is not None
-        known, n_rows = np.flatnonzero(~np.isnan(rows.y)), n_rows + len(rows.y)
-        amounts = columns.amounts(rows, known)
-        check_targets(pd.Series(rows.y, name=columns.target), loss, columns.place_in(rows))
-        if len(known):
-            with without_column_warnings():
-                rates = model.predict(rows.X)[known]
-            parts.append((rows.y[known], amounts.totals(rates), *amounts.arrays()))
-    if not parts:
-        raise InputError("No row has a target. Name the column of the true values with --target.")
-    y, predicted, weights, exposure = (
-        None if of[0] is None else np.concatenate(of) for of in zip(*parts, strict=True)
-    )
-    assert y is not None and predicted is not None
-    if weights is not None and not weights.any():
-        raise InputError(f"Every weight in {columns.weight!r} is 0. Give some rows a weight.")
-    if len(y) < n_rows:
-        note(f"Left out {n_rows - len(y):,} of {n_rows:,} rows, which have no target.")
-    if columns.weight is not None:
-        note(
-            f"The file has no column {columns.weight!r}, so all rows weigh the same."
-            if weights is None
-            else f"The measures weigh the rows by {columns.weight!r}."
-        )
-    return NumberJudgement(y, predicted, loss, weights, exposure)
+from sumsep_cli.evaluation.judgement import ClassJudgement, judgement_of
+from sumsep_cli.models.fitted import fitted_model
+from sumsep_cli.tables.columns.categories import category_text
+from sumsep_cli.tables.columns.messages import listed
+from sumsep_cli.tables.files.new_rows import NewRows
+from sumsep_cli.tasks.checks import check_targets
+from sumsep_cli.tasks.losses import NumberLoss
+from sumsep_cli.tasks.predictions import Predictions
+from sumsep_cli.tasks.task import Task
+from sumsep_cli.workflows.decision import Decision
+from sumsep_cli.workflows.new_task import TaskColumns
+from sumsep_cli.workflows.predicting import predictions_of
 
 
 def evaluate(
-    model: Any, blocks: Iterable[NewRows], decision: Decision, note: Callable[[str], object]
-) -> Judgement:
-    """Rows without a label are left out. Only labels and scores are held in memory."""
-    codes, scores = [], []
-    new_classes: tuple[str, ...] = ()
+    model: Any,
+    blocks: Iterable[NewRows],
+    columns: TaskColumns,
+    decision: Decision,
+    note: Callable[[str], object],
+) -> Any:
+    """Rows without a target are left out. Only targets and predictions are held in memory."""
+    own, tasks, said, n_rows = fitted_model(model).classes, [], [], 0
     for rows in blocks:
         assert rows.y is not None
-        codes.append(rows.y)
-        new_classes = rows.new_classes
-        if (labelled := rows.y >= 0).any():
-            with without_column_warnings():
-                scores.append(scores_of(model, rows.X[labelled]))
-    y = np.concatenate(codes)
-    if not (labelled := y >= 0).any():
-        raise InputError("No row has a label. Name the column of the classes with --target.")
-    classes = (*model.classes_.tolist(), *new_classes)
-    judgement = Judgement(classes, y[labelled], Scores.pooled(scores), *decision)
+        known = np.flatnonzero(~np.isnan(rows.y) if own is None else rows.y >= 0)
+        task, n_rows = columns.task(rows, known), n_rows + len(rows.y)
+        if own is None:
+            task = replace(task, loss=NumberLoss.of(model))
+            check_targets(task, columns.target, columns.place_in(rows, known))
+        else:
+            classes = (*own.tolist(), *rows.new_classes)
+            task = replace(task, classes=classes, positive=decision.positive)
+        if len(known):
+            tasks.append(task)
+            said.append(predictions_of(model, rows.X, task, known))
+    word, values = ("target", "true values") if own is None else ("label", "classes")
+    if not tasks:
+        raise InputError(f"No row has a {word}. Name the column of the {values} with --target.")
 
-    own = [repr(category_text(label)) for label in model.classes_.tolist()]
-    n_new, new = np.count_nonzero(~judgement.known), listed([*map(repr, new_classes)])
-    if 2 * n_new > len(judgement.y):
+    task = Task.joined(tasks)
+    if task.rate_weights is not None and not task.rate_weights.any():
+        role = "weight" if task.weights is not None and not task.weights.any() else "exposure"
+        raise InputError(f"Every {role} in {task.columns[role]!r} is 0. Give some rows one.")
+    judgement = judgement_of(task, Predictions.joined(said), decision.threshold)
+    notes = [] if own is None else _notes_on_classes(judgement, len(own))
+    if len(task) < n_rows:
+        note(f"Left out {n_rows - len(task):,} of {n_rows:,} rows, which have no {word}.")
+    if columns.weight is not None:
+        note(
+            f"The file has no column {columns.weight!r}, so all rows weigh the same."
+            if task.weights is None
+            else f"The measures weigh the rows by {columns.weight!r}."
+        )
+    for text in notes:
+        note(text)
+    return judgement
+
+
+def _notes_on_classes(judgement: ClassJudgement, n_own: int) -> list[str]:
+    names = [repr(category_text(label)) for label in judgement.task.classes]
+    n_new, own, new = np.count_nonzero(~judgement.known), names[:n_own], listed(names[n_own:])
+    if 2 * n_new > len(judgement.task):
         raise InputError(
             f"Most labels, such as {new}, are none of the model's classes ({listed(own)}). "
             "Spell them as in training, or name another column with --target."
         )
-    if not labelled.all():
-        note(f"Left out {np.count_nonzero(~labelled):,} of {len(y):,} rows, which have no label.")
+    notes = []
     if n_new:
-        note(
+        notes.append(
             f"Training had no class {new}. Such rows, {n_new:,} here, count as errors and are not "
             "in the log loss, the AUC or the curves (--na LABEL leaves them out)."
         )
     if absent := [name for name, count in zip(own, judgement.counts, strict=False) if not count]:
-        note(f"No row has the class {listed(absent)}, so the measures say nothing of its recall.")
-    return judgement
+        notes.append(
+            f"No row has the class {listed(absent)}, so the measures say nothing of its recall."
+        )
+    return notes

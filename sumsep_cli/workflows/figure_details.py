@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 
 from sumsep_cli.bench.experiments.plan import ExperimentPlan, Refit
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.bench.splitting.splits import Split
 from sumsep_cli.errors import InputError, UnavailableError
+from sumsep_cli.evaluation.dataset_splits import Split
 from sumsep_cli.models.explain.effects import feature_effects, term_factors
 from sumsep_cli.report.maji.figure3 import DRAWN
 from sumsep_cli.report.studies import descent
@@ -35,7 +35,7 @@ def with_details(plan: ExperimentPlan, result: Result) -> Result:
 def factor_details(refit: Refit) -> dict[str, Any]:
     """The factors and the training points of the experiment's first run."""
     estimator, split = refit(refit.result.datasets[0], refit.result.methods[0])
-    is_planar = split.X_train.shape[1] == 2 and len(set(split.y_train)) == 2
+    is_planar = split.train.X.shape[1] == 2 and len(set(split.train.task.y)) == 2
     if not is_planar or not hasattr(estimator, "expansion_"):
         raise InputError(
             "The layout `factors` draws the model sumsep on a set of two features and two classes. "
@@ -46,8 +46,8 @@ def factor_details(refit: Refit) -> dict[str, Any]:
             {"knots": np.round(knots, 6).tolist(), "values": np.round(values.T, 5).tolist()}
             for knots, values in term_factors(estimator)
         ],
-        "points": np.round(np.asarray(split.X_train).T, 4).tolist(),
-        "classes": split.y_train.tolist(),
+        "points": np.round(np.asarray(split.train.X).T, 4).tolist(),
+        "classes": split.train.task.y.tolist(),
     }
 
 
@@ -58,7 +58,7 @@ def training_times(refit: Refit) -> dict[str, Any]:
         for (dataset, method), summary in refit.result.part("main").summaries().items():
             if not summary.failed:
                 fits = (refit(dataset, method, int(split)) for split in summary.splits)
-                total = sum(_seconds(estimator, s.X_train, s.y_train) for estimator, s in fits)
+                total = sum(_seconds(estimator, s.train.X, s.train.task.y) for estimator, s in fits)
                 seconds.setdefault(dataset, {})[method] = round(total, 5)
     return seconds
 
@@ -89,7 +89,7 @@ def _trace(estimator: Any, split: Split) -> dict[str, Any]:
         )
     most, converged = max(1, int(estimator.n_sweeps_)), bool(estimator.converged_)
     sweeps = [2**power for power in range((most - 1).bit_length())] + [most]
-    X, y = split.X_train, split.y_train
+    X, y = split.train.X, split.train.task.y
     seconds, objective = [], []
     for limit in sweeps:
         estimator.set_params(max_sweeps=limit)
@@ -107,7 +107,7 @@ def direction_details(refit: Refit) -> dict[str, Any]:
         raise InputError(
             "The layout `maji-directions` needs two features, two classes and six directions."
         )
-    points = (np.asarray(split.X_train) - projector.means) / projector.spreads
+    points = (np.asarray(split.train.X) - projector.means) / projector.spreads
     return {
         "intercept": round(float(estimator.intercept_[0]), 5),
         "functions": [
@@ -120,7 +120,7 @@ def direction_details(refit: Refit) -> dict[str, Any]:
                 projector.directions, feature_effects(estimator), strict=False
             )
         ],
-        "points": [np.round(points[split.y_train == code].T, 2).tolist() for code in (0, 1)],
+        "points": [np.round(points[split.train.task.y == code].T, 2).tolist() for code in (0, 1)],
     }
 
 

@@ -1,81 +1,70 @@
 """One model for a whole table."""
 
 import warnings
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from time import monotonic
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
-
-from sumsep_cli.bench.methods.family import Params, candidates_of
-from sumsep_cli.bench.methods.method import Method
-from sumsep_cli.bench.methods.selection import select
-from sumsep_cli.bench.splitting.dependence import Dependence, fit_arguments
-from sumsep_cli.bench.splitting.leaks import copies_of
-from sumsep_cli.datasets.dataset import LabelledRows
-from sumsep_cli.errors import InputError
+from sumsep_cli.datasets.dataset import Dataset
+from sumsep_cli.errors import InputError, TargetWarning
+from sumsep_cli.evaluation.fit_and_score import Part, fit_rows, select
+from sumsep_cli.evaluation.methods.method import Method
+from sumsep_cli.evaluation.search import Params
 from sumsep_cli.models.auto.warm_up import load_kernels
 from sumsep_cli.models.fitted import FittedModel, fitted_model
 from sumsep_cli.models.inputs.columns import read_columns
 from sumsep_cli.models.inputs.row_summary import RowSummary
-from sumsep_cli.models.inputs.targets import TargetWarning
-from sumsep_cli.workflows.amounts import Amounts
+from sumsep_cli.tables.labelled import LabelledRows
 
 _SHORTEST_LIMIT = 0.001  # that `auto` accepts, in seconds
 
 
 @dataclass(frozen=True)
 class Learner:
-    """A method, with all that it needs to select its parameters and be fitted to one table."""
+    """One of our methods, with the seed, the cores and the time that it may use."""
 
     method: Method
     seed: int
     jobs: int
-    dependence: Dependence | None = None  # of that table's rows
-    amounts: Amounts = field(default_factory=Amounts)  # likewise
     time_limit: float | None = None  # for `auto`, in seconds
 
-    def check(self) -> None:
-        for one in (self.dependence, self.dependence and self.dependence.groups):
-            if one and one.n_values < 2:
-                raise InputError(
-                    f"--{one.kind} {one.column!r} has 1 {one.kind}, so no rows can be held out. "
-                    "Name another column."
-                )
+    def method_for(self, X: Any) -> Method:
+        """With the cores and the time among its parameters."""
+        method = self.method
+        params: Params = (
+            {"n_jobs": self.jobs} if "n_jobs" in method.family.make().get_params() else {}
+        )
+        if self.time_limit is not None:
+            n_fits = 1 + method.has_grid * len(method.candidates(*X.shape))
+            params["time_limit"] = max(self.time_limit / n_fits, _SHORTEST_LIMIT)
+        return replace(method, params=params | method.params)
 
-    def on_rows(self, rows: np.ndarray) -> Self:
-        """The same, for a part of the table."""
-        dependence = self.dependence and self.dependence.take(rows)
-        return replace(self, dependence=dependence, amounts=self.amounts.take(rows))
-
-    def fit(self, table: LabelledRows, verbose: bool = False) -> tuple[Any, Params]:
+    def fit(self, table: Part, verbose: bool = False) -> tuple[Any, Params]:
         """The estimator fitted to all rows and their labels, with the parameters it selected.
 
         With `verbose`, `auto` shows its progress.
         """
-        method, grid, chosen = self.method, self.method.grid(*table.X.shape), {}
-        if self.time_limit is not None:
-            n_fits = 1 + (len(candidates_of(grid)) if grid else 0)
-            limit = max(self.time_limit / n_fits, _SHORTEST_LIMIT)
-            method = replace(method, params=method.params | {"time_limit": limit})
-        if grid:
-            dependence = self.dependence or copies_as_groups(table)
-            coded = method.for_classes(table.classes)
-            chosen = select(coded, table.X, table.y, self.seed, dependence).params
+        method, task = self.method_for(table.X), table.task
+        chosen = select(method.for_classes(task.classes), table, self.seed).params
         estimator = method.estimator(chosen, self.seed)
-        if "n_jobs" in estimator.get_params() and "n_jobs" not in method.params:
-            estimator.set_params(n_jobs=self.jobs)
-        # Without groups or times, `auto` finds the copies itself.
-        by_row = fit_arguments(estimator, self.dependence) | self.amounts.fit_arguments()
         if is_auto := method.model == "auto":
             estimator.verbose = verbose
         with warnings.catch_warnings():
-            if table.classes:  # `fit` has its own note on numbers that are taken as classes
+            if task.classes:  # `fit` has its own note on numbers that are taken as classes
                 warnings.simplefilter("ignore", TargetWarning)
-            estimator.fit(table.X, self.amounts.rates(table.labels), **by_row)
+            fit_rows(estimator, table.X, task.labels if task.classes else task.rates, task)
         if is_auto:
             estimator.verbose = False  # not to be saved with the model
         return estimator, getattr(estimator, "best_params_", {}) | chosen
+
+
+def check_roles(dataset: Dataset) -> None:
+    for role in ("time", "group"):
+        if role in dataset.roles and dataset.roles[role].nunique() < 2:
+            raise InputError(
+                f"--{role} {dataset.roles[role].name!r} has 1 {role}, so no rows can be held out. "
+                "Name another column."
+            )
 
 
 def summarised(estimator: Any, table: LabelledRows) -> FittedModel:
@@ -85,11 +74,6 @@ def summarised(estimator: Any, table: LabelledRows) -> FittedModel:
     with warnings.catch_warnings(action="ignore"):
         matrix = read_columns(table.X, model.columns, by_name=True)
     return replace(model, summary=RowSummary.of(model.columns, matrix))
-
-
-def copies_as_groups(table: LabelledRows) -> Dependence | None:
-    codes = copies_of(table)
-    return None if codes is None else Dependence("group", "copies", codes)
 
 
 class TimeBudget:

@@ -10,20 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.datasets.reading.new_rows import NewRows, Wanted, read_rows
-from sumsep_cli.datasets.reading.options import ReadOptions
-from sumsep_cli.datasets.reading.training_file import TrainingFile
-from sumsep_cli.errors import InputError
+from sumsep_cli.errors import ColumnWarning, InputError
 from sumsep_cli.formulas import unescape_formula
-from sumsep_cli.models.estimator import importances_for_notes
+from sumsep_cli.models.estimators.base import importances_for_notes
 from sumsep_cli.models.explain.reasons import check_reasons, strongest_reasons
-from sumsep_cli.models.fitted import fitted_model, labels_at
-from sumsep_cli.models.inputs.columns import (
-    ColumnWarning,
-    array_names,
-)
-from sumsep_cli.workflows.amounts import AmountColumns
+from sumsep_cli.models.fitted import fitted_model
+from sumsep_cli.models.inputs.columns import array_names
+from sumsep_cli.tables.files.new_rows import NewRows, Wanted, read_rows
+from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.files.training_file import TrainingFile
+from sumsep_cli.tasks.predictions import Predictions
+from sumsep_cli.tasks.task import Task
 from sumsep_cli.workflows.decision import Decision
+from sumsep_cli.workflows.new_task import TaskColumns
 
 
 class Reasons(NamedTuple):
@@ -76,22 +75,18 @@ def rows_for(
 def predictions(
     model: Any,
     rows: NewRows,
-    columns: AmountColumns,
+    columns: TaskColumns,
     proba: bool,
     decision: Decision,
     reasons: Reasons,
 ) -> pd.DataFrame:
     """The kept columns, a `prediction`, and on request probabilities and reasons."""
+    said = predictions_of(model, rows.X, columns.task(rows, np.arange(len(rows.X))))
+    said, classes = said.at_threshold(*decision), fitted_model(model).classes
+    result = pd.DataFrame({"prediction": said.values if classes is None else classes[said.values]})
+    if proba and said.probabilities is not None:
+        result = result.assign(**probability_columns(model.classes_, said.probabilities))
     with without_column_warnings():
-        needs_probabilities = proba or decision.threshold is not None
-        probabilities = model.predict_proba(rows.X) if needs_probabilities else np.empty(0)
-        if decision.positive is None or decision.threshold is None:
-            amounts = columns.amounts(rows, np.arange(len(rows.X)))
-            labels = amounts.totals(model.predict(rows.X))
-        else:
-            labels = model.classes_[labels_at(probabilities, decision.positive, decision.threshold)]
-        shown = probability_columns(model.classes_, probabilities) if proba else {}
-        result = pd.DataFrame({"prediction": labels} | shown)
         if reasons.number:
             result = result.join(_reasons(model, rows, decision, reasons))
     if clashes := [name for name in rows.kept if name in result]:
@@ -100,6 +95,15 @@ def predictions(
             "or leave it out of --keep."
         )
     return _unescaped(rows.kept).join(result)
+
+
+def predictions_of(
+    model: Any, X: Any, task: Task | None = None, used: np.ndarray | slice = slice(None)
+) -> Predictions:
+    """For the rows `used` of X, whose `task` holds any exposure. It takes one pass over them."""
+    with without_column_warnings():
+        said = fitted_model(model).predicted(model._raw(X)[used])
+    return said if task is None else replace(said, values=task.amounts(said.values))
 
 
 def probability_columns(classes: Iterable[Any], probabilities: np.ndarray) -> dict[str, Any]:

@@ -10,10 +10,10 @@ import pytest
 from click.testing import CliRunner
 from scipy import stats
 
-from sumsep_cli.bench.analysis.frames import describe, described_protocol
-from sumsep_cli.bench.splitting.protocols import Protocol
+from sumsep_cli.bench.running.migrations import protocol_from_words
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.loading import load_dataset
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.files import shipped_folder
 
 FORMAT_1 = Path(__file__).parents[1] / "released/fixtures/results/study"
@@ -136,7 +136,7 @@ def test_other_splits_are_refused_with_flags_that_work(given, remedy):
         ("liver --against meyer --metric auc", "no AUC is stored"),
         ("liver --against meyer --train-size 30", "leave out --train-size"),
         ("liver --against meyer --baselines", "Keep one"),
-        ("liver --against mayer", "needs `meyer`, or a folder"),
+        ("liver --against mayer", "needs `meyer`, `tabarena`, or a folder"),
         ("liver --against .", "holds: old, study"),
     ],
 )
@@ -168,4 +168,4 @@ def test_unequal_tuning_is_noted():
     ],
 )
 def test_a_protocol_is_read_back_from_its_description(protocol):
-    assert described_protocol(describe(protocol)) == protocol
+    assert Protocol(**protocol_from_words(str(protocol))) == protocol

@@ -9,15 +9,16 @@ from click.testing import CliRunner
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
 
-from sumsep_cli.bench.methods import default_grid, selection
-from sumsep_cli.bench.methods.baselines import panel
-from sumsep_cli.bench.methods.method import BASELINES
-from sumsep_cli.bench.splitting import preparation
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.catalogue import generators
-from sumsep_cli.models.calibration import Sigmoid
+from sumsep_cli.evaluation import fit_and_score as selection
+from sumsep_cli.evaluation import preparation
+from sumsep_cli.evaluation.methods import default_grid
+from sumsep_cli.evaluation.methods.baselines import panel
+from sumsep_cli.evaluation.methods.method import BASELINES
+from sumsep_cli.models.estimators.sumsep_classifier import SumSepClassifier
 from sumsep_cli.models.kernels.losses import Loss
-from sumsep_cli.models.separable.classifier import SumSepClassifier
+from sumsep_cli.tasks.calibration import Sigmoid
 
 EXPERIMENTS = {
     "ours": "[{name: ours, params: {loss: ll, reg: global, rank: 2}}]",
@@ -106,8 +107,8 @@ def test_a_fit_that_raises(check, monkeypatch):
 
 @pytest.mark.parametrize("name", ["ours", "svm"])
 def test_the_selection_rule(check, monkeypatch, name):
-    error = selection.error
-    monkeypatch.setattr(selection, "error", lambda *labels: -error(*labels))
+    error = selection.badness
+    monkeypatch.setattr(selection, "badness", lambda *given: -error(*given)[0])
     report = check(name)
     assert f"{name} with selection: the error of 20 runs moved by +" in report
     assert "refits moved" not in report

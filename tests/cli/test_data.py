@@ -12,11 +12,12 @@ from sumsep_cli import load_dataset, load_splits
 from sumsep_cli.bench.running.export import reopen_splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.catalogue import entries as catalogue
-from sumsep_cli.datasets.dataset import Dataset, LabelledRows
+from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.errors import InputError
 from sumsep_cli.report.data_csv import frame_csv
 from sumsep_cli.report.data_tables import columns_table
 from sumsep_cli.report.render.table import to_terminal
+from sumsep_cli.tables.labelled import LabelledRows
 
 TABLE = "size;=1+1;kind\n" + "".join(f"{i},5;[red]{i % 3};{i % 2 * 2 - 1}\n" for i in range(20))
 
@@ -104,7 +105,7 @@ def test_a_shorter_export_leaves_no_stale_splits():
 def test_splits_can_be_reopened_until_the_data_change():
     data("export t.csv --target kind --ignore size --splits 2 --raw -o out")
     manifest = Path("out/splits.json")
-    assert list(reopen_splits(manifest)[1].X_test) == ["=1+1"]
+    assert list(reopen_splits(manifest)[1].test.X) == ["=1+1"]
     Path("t.csv").write_text(TABLE.replace("[red]0", "blue"))
     with pytest.raises(InputError, match="has changed"):
         reopen_splits(manifest)

@@ -9,9 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import log_loss
 
 from sumsep_cli import SumSepClassifier, SumSepClassifierCV, load_model
-from sumsep_cli.models import metrics
+from sumsep_cli.tasks import metrics
+from sumsep_cli.tasks.predictions import Predictions
+from sumsep_cli.tasks.task import Task
 from sumsep_cli.workflows import estimating, fitting
 from tests.user_table import QUICK, fit, noisy_patients, predict
 
@@ -60,7 +63,9 @@ def test_the_measures_are_those_of_the_out_of_fold_predictions():
     assert list(rows) == ["fold", "outcome", "prediction", "p_ill", "p_well"]
     assert rows.outcome.tolist() == TABLE.outcome.tolist()
     y, labels = (np.where(column == "ill", 0, 1) for column in (rows.outcome, rows.prediction))
-    expected = metrics.measure(y, labels, rows[["p_ill", "p_well"]].to_numpy())
+    expected = metrics.measure(
+        Task(y, (0, 1)), Predictions(labels, rows[["p_ill", "p_well"]].to_numpy())
+    )
     assert {name: found[name] for name in expected} == pytest.approx(expected)
     assert found["errors"] == pytest.approx(100 * pd.Series(y != labels).groupby(rows.fold).mean())
     assert (found["rows"], found["folds"], found["positive"]) == (80, 5, "ill")
@@ -95,14 +100,16 @@ def test_copies_of_coin_flips_flatter_neither_the_estimate_nor_the_model(kind, f
     if flags == AUTO:
         new = coin_flips(500, seed=1)
         probabilities = load_model("model.json").predict_proba(new)
-        assert metrics.log_loss(np.where(new.outcome == "heads", 0, 1), probabilities) < 0.8
+        assert log_loss(new.outcome, probabilities) < 0.8
 
 
 def test_copies_share_a_side_of_the_selection(monkeypatch):
     given, select = [], fitting.select
-    monkeypatch.setattr(fitting, "select", lambda *args: given.append(args[4]) or select(*args))
+    monkeypatch.setattr(
+        fitting, "select", lambda *args: given.append(args[1].task) or select(*args)
+    )
     fit(pd.concat([coin_flips(40)] * 3), f"{SUMSEP} --no-cv")
-    assert given[0].codes.tolist() == [*range(40)] * 3
+    assert given[0].groups.tolist() == [*range(40)] * 3
 
 
 def monthly_rows():

@@ -5,11 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from sklearn.metrics import roc_auc_score
 
 from sumsep_cli import SumSepClassifier, load_model
 from sumsep_cli.cli.main import main
-from sumsep_cli.datasets.reading import delimited
-from sumsep_cli.models import metrics
+from sumsep_cli.tables.files import delimited
+from sumsep_cli.tasks import metrics
+from sumsep_cli.tasks.predictions import Predictions
+from sumsep_cli.tasks.task import Task
 from tests.user_table import QUICK, fit, noisy_patients, predict, sumsep
 
 TRAIN, TEST = noisy_patients(200).iloc[:120], noisy_patients(200).iloc[120:]
@@ -38,7 +41,9 @@ def three_classes(table):
 def test_the_measures_are_those_of_the_predictions(flags):
     found, predicted = measures(TEST, flags), predict(TEST, f"--proba {flags}")[0]
     y, labels = (np.where(c == "ill", 0, 1) for c in (TEST.outcome, predicted.prediction))
-    expected = metrics.measure(y, labels, predicted[["p_ill", "p_well"]].to_numpy())
+    expected = metrics.measure(
+        Task(y, (0, 1)), Predictions(labels, predicted[["p_ill", "p_well"]].to_numpy())
+    )
     assert {name: found[name] for name in expected} == pytest.approx(expected)
     counts = pd.crosstab(y, labels).to_numpy()
     assert (found["rows"], found["classes"], found["positive"]) == (80, ["ill", "well"], "ill")
@@ -83,7 +88,7 @@ def test_with_several_classes_a_threshold_needs_a_positive_one():
     table = three_classes(TEST)
     found, predicted = measures(table), predict(table, "--proba")[0]
     y = pd.Categorical(table.outcome, found["classes"]).codes
-    assert found["auc"] == pytest.approx(metrics.auc(y, predicted.iloc[:, 1:].to_numpy()))
+    assert found["auc"] == pytest.approx(roc_auc_score(y, predicted.iloc[:, 1:], multi_class="ovr"))
     assert found["positive"] is None
     assert "--positive" in evaluate(table, "--threshold 0.1", status=2).stderr
     found = measures(table, "--threshold 0.1 --positive ILL")
@@ -94,7 +99,7 @@ def test_a_model_without_probabilities_is_ranked_by_its_decision_values():
     fit(TRAIN, f"{QUICK} --no-cv --loss hh")
     found, values = measures(TEST), load_model("model.json").decision_function(TEST)
     y = np.where(TEST.outcome == "ill", 0, 1)
-    assert found["auc"] == pytest.approx(metrics.auc(y, np.outer(values, [-1, 1])))
+    assert found["auc"] == pytest.approx(roc_auc_score(y, values))
     assert found["logloss"] is None
     assert "no probabilities" in evaluate(TEST, "--threshold 0.3", status=2).stderr
 

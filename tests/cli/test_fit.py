@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from sumsep_cli import SumSepClassifier
-from sumsep_cli.models.saving.loading import read_model
+from sumsep_cli.models.estimators.loading import read_model
 from tests.user_table import QUICK, fit, patients, predict, sumsep
 
 
@@ -109,7 +109,7 @@ def test_four_rows_are_enough():
     ("change", "flags", "message"),
     [
         ({"outcome": "a"}, "", "only one class"),
-        ({"outcome": np.linspace(0, 1, 80)}, "--model sumsep", "is for classes"),
+        ({"outcome": np.linspace(0, 1, 80)}, "--model additive", "is for classes"),
         ({"outcome": ["a"] + ["b"] * 79}, "", "class 'a' has one row"),
         ({"age": [1, np.inf] + [2] * 78}, "", "line 3, column 'age'"),
         ({"age": [*range(79), "old"]}, "", "line 81, column 'age'"),

@@ -252,7 +252,6 @@ def test_a_bad_value_is_refused_with_its_line(column, value, flags, message, mon
         ({}, "--threshold 0.2", "is for classes"),
         ({}, "--model additive", "is for classes"),
         ({}, "--param class_weight=balanced", "is for classes"),
-        ({}, "--rank 1,2", "one value of rank"),
     ],
 )
 def test_a_refusal_comes_before_any_fit(changes, flags, message, monkeypatch):

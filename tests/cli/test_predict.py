@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from sumsep_cli import SumSepClassifier, load_model
-from sumsep_cli.datasets.reading import delimited
+from sumsep_cli.tables.files import delimited
 from tests.user_table import QUICK, fit, patients, predict, sumsep
 
 TABLE = patients()

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.cli.main import main
+from sumsep_cli.evaluation.dataset_splits import Splits
 
 
 @pytest.fixture(autouse=True)

@@ -8,9 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from sumsep_cli.bench.experiments.result import read_result
-from sumsep_cli.bench.splitting.splits import load_splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.loading import load_dataset
+from sumsep_cli.evaluation.dataset_splits import load_splits
 from sumsep_cli.report.garcke.figure1 import surface
 
 PICKY = """
@@ -207,4 +207,4 @@ def test_the_key_metric_decides_the_pages_and_the_flag_overrides_it():
         "Log loss" not in reproduce("[liver]", "[lda, glm]\nmetric: logloss", "--metric=auc").stdout
     )
     assert CliRunner().invoke(main, "check --strict --jobs 1").exit_code == 0
-    assert "'logloss' or 'auc'" in reproduce("[liver]", "[lda]\nmetric: f1").stderr
+    assert "logloss, auc" in reproduce("[liver]", "[lda]\nmetric: f1").stderr

@@ -7,12 +7,12 @@ import pytest
 from click.testing import CliRunner
 
 from sumsep_cli.bench.analysis.frames import stored_frame
-from sumsep_cli.bench.methods.method import PANEL
 from sumsep_cli.bench.running.jobs import Job
 from sumsep_cli.bench.running.store import Store
 from sumsep_cli.cli.main import main
 from sumsep_cli.cli.method_options import read_values
 from sumsep_cli.datasets.catalogue.entries import entries
+from sumsep_cli.evaluation.methods.method import PANELS
 
 MINE = """
 from pathlib import Path
@@ -113,7 +113,7 @@ def test_the_number_of_projections_is_selected_if_absent():
 
 def test_baselines_give_a_rank():
     auto, *panel = rows("circle --model auto --baselines --splits 1")
-    assert [row["method"] for row in panel] == list(PANEL)
+    assert [row["method"] for row in panel] == list(PANELS["classify"])
     assert auto["rank"] == 1 + sum(row["mean"] < auto["mean"] for row in panel)
 
 

@@ -11,10 +11,10 @@ from click.testing import CliRunner
 from scipy import stats
 
 from sumsep_cli.bench.experiments.result import read_result
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.loading import open_dataset
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.report.studies.table_plot import plot_result
 
 NEIGHBOURS = "run liver --model nn --splits 3 --jobs 1"
@@ -76,7 +76,7 @@ def test_subsets_are_nested_and_stratified_with_the_same_test_rows(name, kind):
         assert list(same_test) == list(test)
         assert abs(table.y[train].sum() - share * size) <= 1
         # Scaled on the subset alone.
-        assert subsets[2].X_train[:, 0].max() == 1
+        assert subsets[2].train.X[:, 0].max() == 1
         larger = train
 
 

@@ -13,9 +13,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_selection import RFE, SelectFromModel
 
 from sumsep_cli import AdditiveClassifier, SumSepClassifier, SumSepClassifierCV
-from sumsep_cli.models import estimator as base
-from sumsep_cli.models.inputs.columns import ColumnWarning
-from sumsep_cli.models.inputs.targets import TargetWarning, read_labels, read_numbers
+from sumsep_cli.errors import ColumnWarning, TargetWarning
+from sumsep_cli.models.estimators import base
+from sumsep_cli.models.inputs.targets import read_labels, read_numbers
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -69,8 +69,8 @@ def test_the_papers_table_has_verdicts_under_the_papers_protocol():
     row = {"sumsep-ll-local": [4] * 100, "svm": [2] * 100}
     result = result_of({"meyer/circle": row}, layout="variants", baselines=["svm"])
     assert [row[4:7] for row in exhibits(under(TEN_BY_TEN, result))["trial-published"].rows] == [
-        ["+1.74", "0.88", "worse"],
-        ["-0.66", "0.50", "better"],
+        ["+1.74", "0.32", "worse"],
+        ["-0.66", "0.01", "better"],
     ]
 
 

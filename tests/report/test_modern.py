@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from sumsep_cli.bench.analysis.meyer_panel import ERRORS_FILE
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.files import shipped_folder
 from sumsep_cli.report.modern import modern
 from tests.made_up import result_of
@@ -52,7 +53,7 @@ def test_the_best_method_in_r_is_shown_on_its_own_splits():
     recorded = json.loads((shipped_folder("data") / ERRORS_FILE).read_bytes())
     circle = recorded["datasets"]["meyer/circle"]
     errors = 100 * np.array(list(circle["misclassified"].values()), float) / circle["test_rows"]
-    splits = {"digest": circle["digest"], "protocol": circle["protocol"]}
+    splits = {"digest": circle["digest"], "settings": Protocol()}
     shown = tables_of({"main": MAIN, "ten": MAIN}, **splits)
     assert shown["trial-ten"].rows[0][4] == f"{np.nanmin(errors.mean(axis=1)):.2f}"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from sumsep_cli.bench.methods.method import StudyPoint
-from sumsep_cli.bench.methods.tuning import Tuning
+from sumsep_cli.evaluation.methods.method import StudyPoint
+from sumsep_cli.evaluation.search import Tuning
 from sumsep_cli.report.names import shorten
 from sumsep_cli.report.render.table import FORMS, Table
 from sumsep_cli.report.studies.table_plot import Plotted, plot_tables

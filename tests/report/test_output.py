@@ -4,7 +4,8 @@ import json
 import numpy as np
 import pytest
 
-from sumsep_cli.report.output import render_runs
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.report.output import RunOutput, render
 from tests.made_up import result_of
 from tests.report.under_protocol import TEN_BY_TEN
 
@@ -15,7 +16,7 @@ def runs_under(protocol, errors):
     return result_of({"meyer/circle": errors}).runs.assign(protocol=protocol, test_to_train=0.0)
 
 
-RUNS = runs_under("10×10-fold cross-validation, first 2, seed 0", ERRORS)
+RUNS = runs_under(Protocol(splits=2, seed=0), ERRORS)
 BASELINES = ["lda", "qda"]
 
 
@@ -59,3 +60,7 @@ def test_csv_holds_plain_numbers():
 def test_tables_show_the_comparison_and_the_failure(fmt):
     table = render_runs(RUNS, fmt)
     assert all(cell in table for cell in ("2.50 (0.71)", "2.26 (0.44)", "+0.24", "1 of 2 failed"))
+
+
+def render_runs(runs, fmt, metric="error", baselines=()):
+    return render([RunOutput(runs, metric, baselines)], fmt)

@@ -2,9 +2,14 @@
 
 from dataclasses import replace
 
-TEN_BY_TEN = "10×10-fold cross-validation, seed 0"
+from sumsep_cli.evaluation.protocol import Protocol
+
+TEN_BY_TEN = Protocol()
 
 
 def under(protocol, result, **changes):
-    blocks = [replace(block, protocol=protocol, **changes) for block in result.blocks]
+    blocks = [
+        replace(block, protocol=str(protocol), settings=protocol, **changes)
+        for block in result.blocks
+    ]
     return replace(result, blocks=blocks)

@@ -6,13 +6,14 @@ import numpy as np
 
 from sumsep_cli.bench.experiments.verdicts import judged_cells
 from sumsep_cli.bench.running.outcome import Outcome
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.workflows.check import drift
 from sumsep_cli.workflows.check.repeats import Repeat
 from sumsep_cli.workflows.check.sample import Trial, distinct, draw_sample, second_look
 from tests.made_up import result_of
 
 CIRCLE, METHOD = "meyer/circle", "sumsep-ll-local"  # published as 2.26, with a margin of 0.88
-PROTOCOL = "10×10-fold cross-validation, seed 0"
+PROTOCOL = Protocol()
 
 
 def trials(count, dataset=CIRCLE, seconds=0.1, name=METHOD, selects=False):
@@ -27,14 +28,19 @@ def judged(mean):
 
 
 def problems(shifts, cells):
-    repeats = [Repeat(t, Outcome(3 + s)) for t, s in zip(trials(len(shifts)), shifts, strict=True)]
+    repeats = [
+        Repeat(t, Outcome({"error": 3 + s}))
+        for t, s in zip(trials(len(shifts)), shifts, strict=True)
+    ]
     return list(drift.problems(repeats, cells))
 
 
 def whole_runs(shifts, **about):
     """Those with a shift chose other parameters."""
     pairs = zip(trials(len(shifts), selects=True, **about), shifts, strict=True)
-    return [Repeat(t, Outcome(3 + s), Outcome(3) if s else None) for t, s in pairs]
+    return [
+        Repeat(t, Outcome({"error": 3 + s}), Outcome({"error": 3}) if s else None) for t, s in pairs
+    ]
 
 
 def moved_selections(repeats):
@@ -76,7 +82,9 @@ def test_runs_that_experiments_share_are_repeated_once_unless_they_disagree():
 
 
 def test_a_fit_that_changed_is_held_to_the_limit_of_refits_even_if_the_choice_changed_too():
-    repeats = [Repeat(t, Outcome(3), Outcome(3.7)) for t in trials(3, selects=True)]
+    repeats = [
+        Repeat(t, Outcome({"error": 3}), Outcome({"error": 3.7})) for t in trials(3, selects=True)
+    ]
     assert list(drift.problems(repeats, {})) == [
         f"{METHOD} on {CIRCLE}: the error of 3 refits moved by +0.70 points (0.58 is allowed)"
     ]

@@ -6,14 +6,17 @@ import numpy as np
 import pandas as pd
 
 from sumsep_cli.bench.analysis.summary import summarise
-from sumsep_cli.bench.splitting.splits import Splits
-from sumsep_cli.models.metrics import error
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.tasks.metrics import METRICS
+from sumsep_cli.tasks.predictions import Predictions
 
 # A share of that error. On balanced classes, random guesses often gain a little by chance.
 SMALLEST_GAIN = 0.02
 
 
 def commonest_class_notes(splits: Splits, runs: pd.DataFrame) -> Iterator[str]:
+    if not splits.dataset.classes:
+        return
     summaries = summarise(runs[runs["dataset"] == splits.dataset.name]).values()
     means = {own.method: own.mean for own in summaries if not own.failed}
     # Skip making every split if the first shows that all methods are far better.
@@ -35,4 +38,6 @@ def commonest_class_notes(splits: Splits, runs: pd.DataFrame) -> Iterator[str]:
 
 def _commonest_class_error(splits: Splits, index: int) -> float:
     table, train, test = splits.rows(index)
-    return error(table.y[test], np.full(len(test), np.bincount(table.y[train]).argmax()))
+    seen = table.task.take(train)
+    commonest = np.full(len(test), np.bincount(seen.y, seen.weights).argmax())
+    return METRICS["error"](table.task.take(test), Predictions(commonest))

@@ -3,14 +3,16 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.bench.splitting import splits as splitting
 from sumsep_cli.errors import UnavailableError
+from sumsep_cli.evaluation import dataset_splits as splitting
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.files import shipped_folder
 
 ERRORS_FILE = "meyer/errors.json"
@@ -51,30 +53,33 @@ def r_versions() -> dict[str, str]:
     return _recorded()["versions"]
 
 
-def recorded_splits() -> dict[str, tuple[str, str]]:
+def recorded_splits() -> dict[str, tuple[str, Protocol]]:
     """By data set, the digest and the protocol of the recorded errors."""
-    return {name: (one["digest"], one["protocol"]) for name, one in _recorded()["datasets"].items()}
+    return {
+        name: (one["digest"], Protocol(**one["protocol"]))
+        for name, one in _recorded()["datasets"].items()
+    }
 
 
-def mismatch(dataset: str, digest: str, protocol: str) -> str | None:
+def mismatch(dataset: str, digest: str, protocol: Protocol) -> str | None:
     """Why the recorded errors are not from these splits; None if they are.
 
-    The arguments are a set's full name, its digest and the description of a protocol, as a
-    result records them, so the data need not be at hand.
+    The arguments are a set's full name, its digest and its protocol, as a result records
+    them, so the data need not be at hand.
     """
     record = _recorded()["datasets"].get(dataset)
     if record is None:
         return f"Meyer's methods were not run in R on {dataset}"
-    # An experiment's description gives the number of runs even when it makes them all.
-    whole = protocol.replace(f", first {len(record['test_rows'])},", ",")
-    if record["protocol"] not in (protocol, whole):
-        return f"Meyer's methods were run in R on other splits ({record['protocol']})"
+    recorded = Protocol(**record["protocol"])
+    # An experiment gives the number of runs even when it makes them all.
+    if protocol not in (recorded, replace(recorded, splits=len(record["test_rows"]))):
+        return f"Meyer's methods were run in R on other splits ({recorded})"
     if (record["digest"], _recorded()["protocol_revision"]) != (digest, splitting.REVISION):
         return f"Meyer's methods were run in R on another version of {dataset} or of its splits"
     return None
 
 
-def r_runs(dataset: str, digest: str, protocol: str, extras: bool = False) -> pd.DataFrame:
+def r_runs(dataset: str, digest: str, protocol: Protocol, extras: bool = False) -> pd.DataFrame:
     """A row for each run, with dataset, method, split, group, error (in percent) and failure.
 
     The arguments are those of `mismatch`. Errors from other splits are refused. `extras` adds
@@ -128,17 +133,19 @@ def pair_agreement(runs: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame
 
 
 def errors_file(
-    sets: Iterable[tuple[splitting.Splits, str, pd.DataFrame]], versions: dict[str, str]
+    sets: Iterable[tuple[splitting.Splits, pd.DataFrame]], versions: dict[str, str]
 ) -> str:
-    """The text of `ERRORS_FILE`, from each set's splits, protocol description and runs."""
+    """The text of `ERRORS_FILE`, from each set's splits and runs."""
     records = {}
-    for splits, protocol, runs in sets:
+    for splits, runs in sets:
         indices = range(len(splits))
         sizes = np.array([len(splits.rows(index)[2]) for index in indices])
         errors = runs.pivot(index="split", columns="method", values="error").loc[indices]
         records[splits.dataset.name] = {
             "digest": splits.dataset.digest,
-            "protocol": protocol,
+            "protocol": {
+                k: v for k, v in vars(splits.protocol).items() if v != getattr(Protocol, k)
+            },
             "groups": [splits.group(index) for index in indices],
             "test_rows": sizes.tolist(),
             "misclassified": {

@@ -1,14 +1,20 @@
-"""The papers' figures, and whether a figure of ours matches them."""
+"""The papers' figures, and whether a figure of ours differs from them.
+
+One test gives every verdict. Besides, `sumsep check` guards each cell within a fixed margin.
+"""
 
 import math
-import re
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+import numpy as np
 import yaml
+from scipy import stats
 
+from sumsep_cli.bench.analysis.statistics import ALPHA
 from sumsep_cli.bench.analysis.summary import Summary
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.files import shipped_folder
 
 VERDICTS = ("worse", "matches", "better")  # ascending
@@ -26,25 +32,25 @@ MAJI_FIGURE1, MAJI_FIGURE3 = "Maji's Figure 1", "Maji's Figure 3"
 class PaperProtocol:
     """The runs that may be held against a published figure."""
 
-    design: str  # a pattern for the start of a protocol's description
+    kinds: tuple[str, ...]
     runs: int
-    # Set where the paper prints no sd: the number of runs behind its figure.
-    published_runs: int | None = None
+    published_units: int  # the repeats or splits whose mean is the published figure
+    has_wide_margin: bool = False  # whether the guard narrows it by our runs' spread
 
-    def admits(self, protocol: str, runs: int) -> bool:
+    def admits(self, protocol: Protocol, runs: int) -> bool:
         """Any seed will do, and either scaling; every other flag makes another protocol."""
-        pattern = rf"{self.design}(, first \d+)?, seed \d+(, scale all)?"
-        return runs == self.runs and bool(re.fullmatch(pattern, protocol))
+        free = ["kind", "seed", "scale", "splits"] + ["repeats", "folds"] * (protocol.kind != "cv")
+        is_plain = protocol == Protocol(**{name: getattr(protocol, name) for name in free})
+        return runs == self.runs and protocol.kind in self.kinds and is_plain
 
 
-_TEN_BY_TEN = PaperProtocol("10×10-fold cross-validation", 100)
-_RAETSCH_SPLITS = "(random|official) splits"
+_TEN_BY_TEN = PaperProtocol(("cv",), 100, 10)
 PROTOCOLS = {
     GARCKE: _TEN_BY_TEN,
     MEYER: _TEN_BY_TEN,
-    MAJI_FIGURE1: PaperProtocol(_RAETSCH_SPLITS, 5, published_runs=5),
+    MAJI_FIGURE1: PaperProtocol(("splits", "official"), 5, 5, True),
     # The figure shows one fitted model, and does not say on which of Rätsch's 100 splits.
-    MAJI_FIGURE3: PaperProtocol(_RAETSCH_SPLITS, 100, published_runs=1),
+    MAJI_FIGURE3: PaperProtocol(("splits", "official"), 100, 1, True),
 }
 
 
@@ -53,7 +59,7 @@ class Published:
     """One method's test error on one set, in percent, as a paper prints it."""
 
     mean: float
-    margin: float
+    margin: float  # of the guard
     source: str  # a key of PROTOCOLS
     sd: float | None = None
     median: float | None = None
@@ -65,8 +71,15 @@ class Published:
         """From our mean as tables print it, so that a reader's subtraction agrees."""
         return round(round(ours, 2) - self.mean, 2)
 
-    def verdict(self, ours: float) -> str:
-        """NaN, the mean of a cell with a failed run, is worse."""
+    @property
+    def rounding(self) -> float:
+        """How far the paper's own figure may lie from the one that it prints."""
+        if self.source in (GARCKE, MEYER):
+            return 0.005
+        return 0.5 if isinstance(self.mean, int) else 0.05
+
+    def within_margin(self, ours: float) -> str:
+        """The guard's verdict. NaN, the mean of a cell with a failed run, is worse."""
         difference = self.difference(ours)
         if abs(difference) <= self.margin:
             return "matches"
@@ -85,8 +98,28 @@ class JudgedCell:
         return self.paper.difference(self.own.mean)
 
     @property
+    def guarded(self) -> str:
+        return self.paper.within_margin(self.own.mean)
+
+    @property
+    def by_chance(self) -> float:
+        """The largest difference that Welch's t-test at 5% and the paper's rounding allow.
+
+        The units are the repeats or the splits. Where the paper prints no sd, ours stands in.
+        """
+        counts = np.array([self.own.groups, PROTOCOLS[self.paper.source].published_units])
+        variances = np.array([self.own.sd, self.paper.sd or self.own.sd]) ** 2 / counts
+        freedom = counts[0] - 1
+        if self.paper.sd:
+            freedom = variances.sum() ** 2 / (variances**2 / (counts - 1)).sum()
+        return float(stats.t.isf(ALPHA / 2, freedom) * variances.sum() ** 0.5 + self.paper.rounding)
+
+    @property
     def verdict(self) -> str:
-        return self.paper.verdict(self.own.mean)
+        """A cell with a failed run is worse."""
+        if abs(self.difference) <= round(self.by_chance, 2):
+            return "matches"
+        return "better" if self.difference < 0 else "worse"
 
 
 @cache
@@ -118,15 +151,15 @@ def published(dataset: str, method: str) -> Published | None:
     return None
 
 
-def judge(own: Summary, protocol: str) -> JudgedCell | None:
+def judge(own: Summary, protocol: Protocol) -> JudgedCell | None:
     """None if no paper reports the cell, or if its runs or its table may not be the paper's."""
     paper = published(own.dataset, own.method)
     if paper is None or own.dataset in figures()["doubtful_data"]:
         return None
     if not PROTOCOLS[paper.source].admits(protocol, own.runs):
         return None
-    if (their_runs := PROTOCOLS[paper.source].published_runs) and not own.failed:
-        rounding = 0.5 if isinstance(paper.mean, int) else 0.05
-        standard_error = own.sd * math.sqrt(1 / own.runs + 1 / their_runs)
-        paper = replace(paper, margin=min(round(rounding + 2 * standard_error, 2), paper.margin))
+    if (source := PROTOCOLS[paper.source]).has_wide_margin and not own.failed:
+        standard_error = own.sd * math.sqrt(1 / own.runs + 1 / source.published_units)
+        margin = round(paper.rounding + 2 * standard_error, 2)
+        paper = replace(paper, margin=min(margin, paper.margin))
     return JudgedCell(own, paper)

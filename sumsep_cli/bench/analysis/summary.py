@@ -1,21 +1,14 @@
 """From per-run figures to the mean, sd, median, IQR and rank that tables show."""
 
+import json
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-Metric = Literal["error", "balanced", "logloss", "auc"]
-METRICS = {
-    "error": "Test error (%)",
-    "balanced": "Balanced error (%)",
-    "logloss": "Log loss",
-    "auc": "AUC",
-}
-METRIC_WORDS = {"error": "error", "balanced": "balanced error", "logloss": "log loss", "auc": "AUC"}
-METRIC_HEADINGS = {metric: word[0].upper() + word[1:] for metric, word in METRIC_WORDS.items()}
+from sumsep_cli.tasks.metrics import METRICS
 
 
 @dataclass(frozen=True)
@@ -40,6 +33,11 @@ class Summary:
     def runs(self) -> int:
         return len(self.values)
 
+    @property
+    def spread_of(self) -> str:
+        """What the sd and the IQR are taken over."""
+        return "repeats" if 1 < self.groups < self.runs else "runs"
+
 
 Summaries = dict[tuple[str, str], Summary]
 
@@ -63,7 +61,7 @@ def summarise(runs: pd.DataFrame, metric: str = "error") -> Summaries:
         means = medians = values[rows]
         if 1 < len(groups) < len(rows):
             means, medians = _centres(values[rows], group[rows], sizes)
-        several = len(means) > 1
+        several, mean = len(means) > 1, float(values[rows].mean())
         summaries[dataset, method] = Summary(
             dataset=dataset,
             method=method,
@@ -72,7 +70,9 @@ def summarise(runs: pd.DataFrame, metric: str = "error") -> Summaries:
             failed=int(failed[rows].sum()),
             unconverged=int(unconverged[rows].sum()),
             seconds=float(seconds[rows].mean()),
-            mean=round(float(values[rows].mean()), 9),
+            mean=round(mean, 9)
+            if METRICS[metric].decimals
+            else mean,  # so that the order of a sum breaks no tie
             sd=float(means.std(ddof=1)) if several else np.nan,
             median=float(np.median(values[rows])),
             iqr=float(np.ptp(np.percentile(medians, [25, 75]))) if several else np.nan,
@@ -92,11 +92,6 @@ def _centres(
     return means, np.where(np.isnan(means), np.nan, medians)
 
 
-def as_loss(values: np.ndarray | float, metric: str) -> np.ndarray:
-    """The figures turned so that lower is better, and rounded so that equal ones tie."""
-    return np.round(-values if metric == "auc" else values, 7)
-
-
 def rivals(summaries: Summaries, own: Summary, baselines: Collection[str]) -> list[Summary]:
     """The other baselines that have a figure on the same runs of the same set."""
     found = (summaries.get((own.dataset, name)) for name in baselines if name != own.method)
@@ -105,7 +100,16 @@ def rivals(summaries: Summaries, own: Summary, baselines: Collection[str]) -> li
 
 def rank(own: float, others: Iterable[float], metric: str = "error") -> int | None:
     """1 plus the number of others with a better figure; None with nothing to compare."""
-    losses = as_loss(np.fromiter(others, float), metric)
+    losses = METRICS[metric].as_loss(np.fromiter(others, float))
     if np.isnan(own) or not len(losses):
         return None
-    return 1 + int((losses < as_loss(own, metric)).sum())
+    return 1 + int((losses < METRICS[metric].as_loss(own)).sum())
+
+
+def chosen_counts(params: Iterable[str]) -> dict[str, dict[str, int]]:
+    """How often each value of each parameter was selected, the commonest first."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in Counter(params).items():
+        for name, value in json.loads(text or "{}").items():
+            counts[name][value if isinstance(value, str) else json.dumps(value)] += count
+    return {name: dict(values.most_common()) for name, values in counts.items()}

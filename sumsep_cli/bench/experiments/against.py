@@ -9,8 +9,6 @@ import numpy as np
 import pandas as pd
 
 from sumsep_cli.bench.analysis import meyer_panel
-from sumsep_cli.bench.analysis.frames import describe, described_protocol
-from sumsep_cli.bench.analysis.summary import METRIC_WORDS
 from sumsep_cli.bench.experiments.changes import same_checksums
 from sumsep_cli.bench.experiments.definition import MAIN_PART
 from sumsep_cli.bench.experiments.result import (
@@ -20,12 +18,13 @@ from sumsep_cli.bench.experiments.result import (
     read_result,
     result_folders,
 )
-from sumsep_cli.bench.methods.method import Method, StudyPoint
-from sumsep_cli.bench.methods.tuning import PAPERS_TUNING, Tuning, usual_tuning
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.catalogue.entries import entries, label
 from sumsep_cli.errors import InputError
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import Method, StudyPoint
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.evaluation.search import PAPERS_TUNING, Tuning, usual_tuning
+from sumsep_cli.tasks.metrics import METRICS, ranking_metrics
 
 MEYER = "meyer"
 
@@ -37,6 +36,7 @@ class StoredRuns:
     points: dict[str, StudyPoint]
     tunings: dict[str, Tuning]
     notes: list[str]
+    self_tuned: set[str]
 
     @property
     def methods(self) -> list[str]:
@@ -65,7 +65,7 @@ def stored_runs(
         raise InputError("\n".join(dict.fromkeys(problems)))
     runs = pd.concat(frames, ignore_index=True)
 
-    word = METRIC_WORDS[metric]
+    word = METRICS[metric].word
     measured = set(runs.loc[runs[metric].notna(), "method"])
     if not measured:
         raise InputError(
@@ -75,7 +75,9 @@ def stored_runs(
         notes.append(f"Left out, as they failed or have no {word}: {', '.join(lacking)}.")
         runs = runs[runs["method"].isin(measured)]
     notes += _tuning_notes(methods, [tunings[name] for name in measured if name in tunings])
-    return _named_apart(StoredRuns(subject, runs, result.points, tunings, notes), methods)
+    return _named_apart(
+        StoredRuns(subject, runs, result.points, tunings, notes, result.self_tuned), methods
+    )
 
 
 def _meyers_result() -> Result:
@@ -83,9 +85,11 @@ def _meyers_result() -> Result:
     for dataset, (digest, protocol) in meyer_panel.recorded_splits().items():
         runs = meyer_panel.r_runs(dataset, digest, protocol)
         counts = runs["method"].value_counts(sort=False).to_dict()
-        blocks.append(DatasetBlock(MAIN_PART, dataset, counts, protocol, digest))
+        blocks.append(
+            DatasetBlock(MAIN_PART, dataset, counts, str(protocol), digest, settings=protocol)
+        )
         frames.append(runs)
-    absent = dict.fromkeys(("balanced", "logloss", "auc", "seconds"), np.nan)
+    absent = dict.fromkeys((*ranking_metrics()[1:], "seconds"), np.nan)
     runs = pd.concat(frames).assign(part=MAIN_PART, converged=True, params="{}", edge="", **absent)
     return Result(MEYER, MEYER, blocks, runs=runs)
 
@@ -97,7 +101,8 @@ def _result_in(folder: Path) -> Result:
         listed = ", ".join(one.name for one in inside)
         raise InputError(f"--against needs the folder of one experiment. {folder} holds: {listed}.")
     raise InputError(
-        f"--against needs `{MEYER}`, or a folder that `sumsep reproduce` wrote, such as "
+        f"--against needs `{MEYER}`, `tabarena`, or a folder that `sumsep reproduce` wrote, such "
+        "as "
         f"results/NAME. There is no {folder / DESCRIPTION_FILE}."
     )
 
@@ -123,7 +128,8 @@ def _on_these_splits(result: Result, splits: Splits, notes: list[str]) -> pd.Dat
     return runs.drop(columns="part").assign(
         dataset=dataset.name,
         group=[splits.group(index) for index in runs["split"]],
-        protocol=describe(splits.protocol),
+        protocol=splits.protocol,
+        task=dataset.task_name,
         test_to_train=splits.test_to_train,
     )
 
@@ -132,7 +138,7 @@ def _matching_blocks(result: Result, splits: Splits) -> list[DatasetBlock]:
     """Those with the same data and splits. A user's file may have been renamed."""
     dataset = splits.dataset
     stored = [block for block in result.blocks if not block.unavailable]
-    is_file = dataset.name not in entries()
+    is_file = dataset.name not in entries() and not dataset.source
     blocks = [
         block
         for block in stored
@@ -167,12 +173,19 @@ def _matching_blocks(result: Result, splits: Splits) -> list[DatasetBlock]:
 
 def _flags_to_match(splits: Splits, block: DatasetBlock) -> list[str]:
     """The changes to the command that would give the block's runs; none if it has them."""
-    ours, theirs = splits.protocol, described_protocol(block.protocol)
+    ours, theirs = splits.protocol, block.settings
     table = splits.dataset.table
     # Only the settings that change the rows or their scaling. A generated set is drawn afresh.
     settings = ["seed", "scale"]
     if table:
-        settings += ["kind", "group", "time", *["folds"] * (theirs.kind == "cv")]
+        settings += [
+            "kind",
+            "group",
+            "time",
+            "weight",
+            "exposure",
+            *["folds"] * (theirs.kind == "cv"),
+        ]
         settings += ["missing"] * bool(table.X.isna().any(axis=None))
     changes = {n: getattr(theirs, n) for n in settings if getattr(ours, n) != getattr(theirs, n)}
     if theirs.time and "time" in changes and ours.repeats not in (1, Protocol.repeats):
@@ -210,6 +223,7 @@ def _tuning_notes(methods: Sequence[Method], stored: Sequence[Tuning]) -> list[s
     if not ours or not (theirs := usual_tuning(stored)) or theirs in ours:
         return []
     flags = f"--inner {theirs.inner} --select-by {theirs.select_by}"
+    flags += f" --candidates {theirs.candidates}" if theirs.candidates else ""
     return [f"The stored methods were tuned otherwise than yours. {flags} tunes yours alike."]
 
 
@@ -228,4 +242,5 @@ def _named_apart(stored: StoredRuns, methods: Sequence[Method]) -> StoredRuns:
     }
     tunings = {names[name]: tuning for name, tuning in stored.tunings.items() if name in names}
     runs = stored.runs.assign(method=stored.runs["method"].map(names))
-    return replace(stored, runs=runs, points=points, tunings=tunings)
+    self_tuned = {names[name] for name in stored.self_tuned if name in names}
+    return replace(stored, runs=runs, points=points, tunings=tunings, self_tuned=self_tuned)

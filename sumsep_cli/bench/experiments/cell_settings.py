@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from sumsep_cli.bench.methods.method import Method, StudyPoint
-from sumsep_cli.bench.methods.tuning import Tuning
 from sumsep_cli.bench.running.jobs import jobs_for
-from sumsep_cli.bench.splitting.splits import Splits
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import Method, StudyPoint
+from sumsep_cli.evaluation.search import Tuning, plain_grid
 
 Cell = tuple[str, str, str]  # part, data set, method
 
@@ -27,12 +27,13 @@ class CellSettings:
     # Every parameter of our own classes; of a library's, those that are not at its default.
     fixed: dict[str, Any]
     # The distinct grids of the cell's runs, whose training parts can differ in size.
-    grids: list[dict[str, list[Any]]]
+    grids: list[dict[str, list[Any] | str]]
     # How the grid is searched, where that is not the usual way.
     selection: dict[str, Any] = field(default_factory=dict)
     # For runs that `reproduce --only` kept: their command's position in `Description.earlier`.
     kept_from: int | None = None
     point: StudyPoint | None = None
+    tunes_itself: bool = False
 
     @property
     def cell(self) -> Cell:
@@ -48,13 +49,16 @@ class CellSettings:
     def allows(self, chosen: Mapping[str, Any]) -> bool:
         """Whether selection could have chosen these parameters."""
         return any(
-            all(_plain(chosen.get(name)) in values for name, values in grid.items())
+            all(
+                isinstance(values, str) or _plain(chosen.get(name)) in values
+                for name, values in grid.items()
+            )
             for grid in self.grids
         )
 
 
 def settings_of(part: str, splits: Splits, method: Method) -> CellSettings:
-    grids = [_plain(job.grid) for job in jobs_for(splits, method)]
+    grids = [_plain(plain_grid(job.grid)) for job in jobs_for(splits, method)]
     rows = method.family.tuning_rows
     return CellSettings(
         part,
@@ -70,6 +74,7 @@ def settings_of(part: str, splits: Splits, method: Method) -> CellSettings:
         grids=list({json.dumps(grid): grid for grid in grids}.values()),
         selection=({"tuning_rows": rows} if rows else {}) | method.tuning.changed,
         point=method.point and replace(method.point, vary=_plain(method.point.vary)),
+        tunes_itself=method.tunes_itself,
     )
 
 

@@ -1,8 +1,8 @@
 """How an experiment, as it would be run now, differs from its committed result. Fits nothing."""
 
 import json
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -53,7 +53,7 @@ def same_checksums(block: DatasetBlock, now: list[float]) -> bool:
 
 def _data_changes(before: DatasetBlock, now: DatasetBlock) -> Iterator[str]:
     # The number of runs is compared cell by cell.
-    old, new = (re.sub(r", first \d+", "", block.protocol) for block in (before, now))
+    old, new = (str(replace(block.settings, splits=None)) for block in (before, now))
     if old != new:
         yield f"the protocol was '{old}' and is now '{new}'"
     elif before.digest != now.digest:

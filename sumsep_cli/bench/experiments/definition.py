@@ -15,14 +15,15 @@ from pydantic import (
     model_validator,
 )
 
-from sumsep_cli.bench.analysis.summary import Metric
 from sumsep_cli.bench.experiments.safe_yaml import read_yaml
-from sumsep_cli.bench.methods.method import MethodSpec, Setting
-from sumsep_cli.bench.methods.tuning import Criterion, Inner, Tuning
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.datasets.reading.options import ReadOptions
+from sumsep_cli.datasets.catalogue.entries import expanded
 from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.evaluation.methods.method import Candidates, MethodSpec, MetricName, Setting
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.evaluation.search import Inner, Tuning
 from sumsep_cli.files import shipped_folder
+from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tasks.task import TaskName
 
 PAPERS = ("table1", "table2", "table3", "figure1", *(f"maji-figure{n}" for n in range(1, 5)))
 MAIN_PART = "main"
@@ -61,6 +62,7 @@ class Section(BaseModel):
 class DatasetEntry(Section):
     name: str  # in the catalogue, or a file beside the experiment's
     target: str | None = None
+    task: TaskName | None = None
     read: Annotated[ReadOptions, _keys_of(ReadOptions)] | None = None
     splits: Count | None = None
 
@@ -84,13 +86,21 @@ class Part(Section):
     methods: Methods = []
     baselines: bool = False
     inner: Inner = "holdout"
-    select_by: Criterion = "error"
+    select_by: MetricName = "error"
+    candidates: Candidates | None = None
     vary: Vary = {}
     train_size: list[Count] = []
 
+    @field_validator("datasets")
+    @classmethod
+    def _expand_collections(cls, given: list[DatasetEntry]) -> list[DatasetEntry]:
+        return [
+            one.model_copy(update={"name": name}) for one in given for name in expanded(one.name)
+        ]
+
     @property
     def tuning(self) -> Tuning:
-        return Tuning(self.inner, self.select_by)
+        return Tuning(self.inner, self.select_by, self.candidates)
 
 
 class Quick(Section):
@@ -104,7 +114,7 @@ class Quick(Section):
 class Definition(Part):
     title: str = ""
     layout: str = "comparison"
-    metric: Metric = "error"
+    metric: MetricName | None = None
     datasets: Datasets
     parts: dict[Annotated[str, Field(pattern=r"^[\w-]{1,40}$")], Part] = {}
     quick: Quick = Quick()

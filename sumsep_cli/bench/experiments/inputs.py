@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from sumsep_cli.bench.experiments.plan import ExperimentPlan
-from sumsep_cli.bench.methods.user_models import UserClass
+from sumsep_cli.evaluation.methods.user_models import UserClass
 from sumsep_cli.files import write_atomically
 
 FOLDER = "inputs"

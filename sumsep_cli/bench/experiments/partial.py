@@ -8,9 +8,10 @@ import pandas as pd
 from sumsep_cli.bench.experiments.cell_settings import Cell
 from sumsep_cli.bench.experiments.changes import changed_cells
 from sumsep_cli.bench.experiments.plan import ExperimentPlan
-from sumsep_cli.bench.experiments.result import DECIMALS, Result
+from sumsep_cli.bench.experiments.result import Result, as_stored
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.errors import unknown_name
+from sumsep_cli.tasks.metrics import metric_for
 
 CELL_COLUMNS = ["part", "dataset", "method"]
 
@@ -83,10 +84,9 @@ def with_kept_cells(made: Result, before: Result, kept: Collection[Cell]) -> Res
 
 def has_all_runs_of(before: Result, now: Result) -> bool:
     """The times tell whether they are the very same runs, and not equal ones made elsewhere."""
-    columns = [*CELL_COLUMNS, "split", "error", "seconds"]
+    columns = [*CELL_COLUMNS, "split", *map(metric_for, now.tasks), "seconds"]
     old, new = (
-        set(one.runs[columns].round(DECIMALS).to_csv(index=False).splitlines())
-        for one in (before, now)
+        set(as_stored(one.runs[columns]).to_csv(index=False).splitlines()) for one in (before, now)
     )
     return new <= old
 

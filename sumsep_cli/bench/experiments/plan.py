@@ -4,25 +4,28 @@ import json
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from sumsep_cli.bench.analysis.frames import runs_frame, series_of
+from sumsep_cli.bench.analysis.frames import runs_frame
+from sumsep_cli.bench.analysis.tabarena import check_comparable
 from sumsep_cli.bench.experiments.cell_settings import Cell, settings_of
 from sumsep_cli.bench.experiments.definition import Experiment, Part
-from sumsep_cli.bench.experiments.result import COLUMNS, QUICK_LABEL, DatasetBlock, Result
-from sumsep_cli.bench.methods.method import Method, panel_methods
-from sumsep_cli.bench.methods.studies import at_sizes, varied_methods, varied_parameters_of
+from sumsep_cli.bench.experiments.result import QUICK_LABEL, DatasetBlock, Result, run_columns
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.bench.splitting.dependent_data import open_for
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Split, Splits
-from sumsep_cli.datasets.catalogue.entries import lookup, resolve
+from sumsep_cli.datasets.catalogue.entries import find_entry, is_openml, lookup, resolve
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.errors import InputError, UnavailableError, unknown_name
+from sumsep_cli.evaluation.dataset_splits import Split, Splits, open_for
+from sumsep_cli.evaluation.methods.method import Method, panel_methods
+from sumsep_cli.evaluation.methods.studies import at_sizes, varied_methods, varied_parameters_of
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.tasks.metrics import METRICS, check_metric
+from sumsep_cli.tasks.task import TaskName
 
 
 @dataclass
@@ -50,7 +53,9 @@ class ExperimentPlan:
             for part in dict.fromkeys(cell[0] for cell in pairs)
         ]
         tunings = [part.tuning for part in definition.all_parts().values() if part.baselines]
-        panel = dict.fromkeys(method.name for one in tunings for method in panel_methods(one))
+        tasks = sorted({block.task for block in self.blocks})
+        panels = (panel_methods(one, task) for one in tunings for task in tasks)
+        panel = dict.fromkeys(method.name for methods in panels for method in methods)
         planned = {method for block in self.blocks for method in block.methods}
         planned |= {one.point.curve(one.name) for _, one in self.pairs.values() if one.point}
         title = definition.title or self.experiment.name
@@ -59,12 +64,11 @@ class ExperimentPlan:
             title=QUICK_LABEL + title if self.quick else title,
             blocks=self.blocks,
             layout=definition.layout,
-            metric=definition.metric,
             quick=self.quick,
             baselines=[name for name in panel if name in planned],
             cells=[settings_of(cell[0], *pair) for cell, pair in self.pairs.items()],
-            runs=pd.concat(frames) if frames else pd.DataFrame(columns=list(COLUMNS)),
-        )
+            runs=pd.concat(frames) if frames else pd.DataFrame(columns=list(run_columns())),
+        ).by(definition.metric)
 
 
 @dataclass(frozen=True)
@@ -90,7 +94,7 @@ class Refit:
 def make_plan(
     experiment: Experiment, quick: bool = False, *, lenient: bool = False, import_code: bool = True
 ) -> ExperimentPlan:
-    """Checks every name and setting, then opens the data. A set that cannot be had is noted.
+    """Checks every name and setting before any download. A set that cannot be had is noted.
 
     With `lenient`, so is an absent data file, and a method whose library is absent is left out.
     Without `import_code`, so is every `module:Class`.
@@ -98,13 +102,41 @@ def make_plan(
     plan = ExperimentPlan(experiment, quick)
     definition, folder = experiment.definition, experiment.folder
     parts = definition.all_parts()
-    methods = {name: _methods(part, plan, lenient, import_code) for name, part in parts.items()}
     sources = {
         name: [_source(entry.name, folder) for entry in part.datasets]
         for name, part in parts.items()
     }
     quick_sets = [_source(name, folder) for name in definition.quick.datasets]
     _check_quick("data set", quick_sets, [source for found in sources.values() for source in found])
+
+    @cache
+    def opened(name: str, place: int) -> Dataset | UnavailableError:
+        entry, source = parts[name].datasets[place], sources[name][place]
+        if lenient and isinstance(source, Path) and not source.exists():
+            return UnavailableError(f"There is no file {source}.")
+        is_for_numbers = definition.metric and METRICS[definition.metric].task == "regress"
+        task = entry.task or (
+            "regress" if is_for_numbers or parts[name].protocol.exposure else None
+        )
+        try:
+            return open_for(parts[name].protocol, source, entry.target, entry.read, task)
+        except UnavailableError as error:
+            return error
+
+    def task_of(name: str, place: int) -> TaskName:
+        if isinstance(source := sources[name][place], str) and not is_openml(source):
+            return "regress" if find_entry(source).metric == "rmse" else "classify"
+        return getattr(
+            opened(name, place), "task_name", parts[name].datasets[place].task or "classify"
+        )
+
+    methods = {
+        (name, task): _methods(part, task, plan, lenient, import_code)
+        for name, part in parts.items()
+        for task in dict.fromkeys(task_of(name, place) for place in range(len(part.datasets)))
+    }
+    if definition.metric:
+        check_metric(definition.metric, {task for _, task in methods})
     names = [name for found in methods.values() for method, _ in found for name in _names(method)]
     _check_quick("method", [m for m in definition.quick.methods if not plan.leaves_out(m)], names)
     # An empty list keeps everything.
@@ -112,25 +144,27 @@ def make_plan(
     most_splits = definition.quick.splits if quick else None
 
     for name, part in parts.items():
-        chosen = [pair for pair in methods[name] if {*_names(pair[0])} & {*(kept_methods or names)}]
-        for entry, source in zip(part.datasets, sources[name], strict=True):
+        for place, (entry, source) in enumerate(zip(part.datasets, sources[name], strict=True)):
+            task, kept = task_of(name, place), {*(kept_methods or names)}
+            chosen = [pair for pair in methods[name, task] if {*_names(pair[0])} & kept]
             if not chosen or (kept_sets and source not in kept_sets):
                 continue
-            try:
-                if lenient and isinstance(source, Path) and not source.exists():
-                    raise UnavailableError(f"There is no file {source}.")
-                dataset = open_for(part.protocol, source, entry.target, entry.read)
-                _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
-                if isinstance(source, Path):
-                    plan.data_files[entry.name] = source
-            except UnavailableError as error:
+            if isinstance(dataset := opened(name, place), UnavailableError):
                 called = source.name if isinstance(source, Path) else source
                 no_runs = {method.name: 0 for method, _ in chosen}
-                plan.blocks.append(DatasetBlock(name, called, no_runs, unavailable=str(error)))
-                plan.notes.append(str(error))
+                plan.blocks.append(
+                    DatasetBlock(name, called, no_runs, unavailable=str(dataset), task=task)
+                )
+                plan.notes.append(str(dataset))
+                continue
+            _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
+            if isinstance(source, Path):
+                plan.data_files[entry.name] = source
         _refuse_repeats("data sets", [block.dataset for block in plan.blocks if block.part == name])
     if not plan.blocks and not plan.left_out:
         raise InputError(f"{experiment.source}: `quick` keeps no method on any set that it keeps.")
+    if definition.layout == "tabarena":
+        check_comparable(plan.pairs.values())
     return plan
 
 
@@ -148,16 +182,15 @@ def _add(
     for method, _ in methods:
         plan.pairs[part, dataset.name, method.name] = splits[counts[method.name]], method
         jobs_for(splits[counts[method.name]], method)  # refuses what this set does not allow
-    described = series_of(splits[max(splits)], methods[0][0]).protocol
-    block = DatasetBlock(
-        part, dataset.name, counts, described, whole.dataset.digest, whole.test_to_train
-    )
-    plan.blocks.append(replace(block, checksums=whole.checksums()))
+    used = splits[max(splits)].protocol
+    about: Any = {"settings": used, "task": dataset.task_name, "source": dataset.source}
+    block = DatasetBlock(part, dataset.name, counts, str(used), dataset.digest, whole.test_to_train)
+    plan.blocks.append(replace(block, checksums=whole.checksums(), **about))
     plan.notes += whole.all_notes()
 
 
 def _methods(
-    part: Part, plan: ExperimentPlan, lenient: bool, import_code: bool
+    part: Part, task: TaskName, plan: ExperimentPlan, lenient: bool, import_code: bool
 ) -> list[tuple[Method, int | None]]:
     """Each with its limit on splits. An entry named like a baseline takes that one's place."""
     methods: list[tuple[Method, int | None]] = []
@@ -169,8 +202,8 @@ def _methods(
                     f"It would run the code of {entry.model}, which came with the results. "
                     "Read that, then add --trust-code."
                 )
-            shared = varied_parameters_of(part.vary, entry, folder)
-            varied = varied_methods(entry, _own_or(entry.vary, shared), folder, part.tuning)
+            shared = varied_parameters_of(part.vary, entry, folder, task)
+            varied = varied_methods(entry, _own_or(entry.vary, shared), folder, part.tuning, task)
         except UnavailableError as error:
             if not lenient:
                 raise
@@ -187,7 +220,7 @@ def _methods(
         )
     names = [method.name for method, _ in methods]
     _refuse_repeats("methods", names)
-    panel = at_sizes(panel_methods(part.tuning), part.train_size) if part.baselines else []
+    panel = at_sizes(panel_methods(part.tuning, task), part.train_size) if part.baselines else []
     return methods + [(one, None) for one in panel if one.name not in (*names, *plan.left_out)]
 
 

@@ -1,23 +1,23 @@
 """A finished experiment, and its two files: runs.csv and experiment.json.
 
 **runs.csv** has a line for each run: its `part`, `dataset`, `method`, `split` and `group`, and then
-the columns of the run store's table `runs`.
+the columns of the run store's table `runs`, with the metrics of its tasks.
 
-**experiment.json** describes those runs. Its format is 2. Format 1 lacks `checksums`, `inputs`,
-`earlier` and `cells`.
+**experiment.json** describes those runs. Its format is 3; `migrations.py` has the earlier ones.
 
 `format`, `name`, `title`, `layout`, `quick`, `judged`, `baselines`
     The version, and how the runs are reported.
 `metric`, `pages`
-    Both are optional: the metric by which methods are ranked and tested, by default "error", and
-    the version of the pages that were written with the runs, by default 0.
+    The metric by which methods are ranked and tested, and the version of the pages that were
+    written with the runs.
 `source`
     A shipped experiment's name, or the definition's path from this folder.
 `inputs`
     The copies of a study's files, the definition first. It is empty for a shipped experiment.
 `blocks`
-    For each part and data set: the number of runs of each of its `methods`, the `protocol`, the
-    data's `digest`, `test_to_train`, why it was `unavailable`, and `checksums`, which are weighted
+    For each part and data set: the number of runs of each of its `methods`, the `protocol` in words
+    and as `settings`, the `task`, the data's `digest` and `source`, `test_to_train`,
+    why it was `unavailable`, and `checksums`, which are weighted
     sums of the first split's training X and y and test X and y.
 `cells`
     The settings for each part, data set and method.
@@ -40,12 +40,14 @@ the columns of the run store's table `runs`.
     The parameters outside the grid: all those of a class of sumsep's, and of any other class those
     that are not at their default.
 `grids`
-    The distinct grids that its runs searched.
+    The distinct grids that its runs searched. A range is text, such as "0.1..10:log".
 `selection`
-    `tuning_rows`, if selection uses a subsample, and `inner` and `select_by`, if they are not the
-    defaults.
+    `tuning_rows`, if selection uses a subsample, and `inner`, `select_by` and `candidates`, if
+    they are not the defaults.
 `point`
     Null, or in a study the method that it is a point `of`, its `vary` and its `train_size`.
+`tunes_itself`
+    Whether the method cross-validates inside its own fit.
 `kept_from`
     Null, or the position in `earlier` of the command that made its runs.
 """
@@ -60,25 +62,21 @@ from typing import Any
 import pandas as pd
 from pydantic import Json, TypeAdapter
 
-from sumsep_cli.bench.analysis.summary import Metric, Summaries, summarise
+from sumsep_cli.bench.analysis.summary import Summaries, summarise
 from sumsep_cli.bench.experiments.cell_settings import CellSettings
-from sumsep_cli.bench.methods.method import StudyPoint
-from sumsep_cli.bench.methods.tuning import Tuning
+from sumsep_cli.bench.experiments.migrations import migrated
 from sumsep_cli.errors import InputError
+from sumsep_cli.evaluation.methods.method import MetricName, StudyPoint
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.evaluation.search import Tuning
 from sumsep_cli.files import write_atomically
+from sumsep_cli.tasks.metrics import METRICS, metric_for, ranking_metrics
+from sumsep_cli.tasks.task import TaskName
 
-FORMAT = 2
+FORMAT = 3
 QUICK_LABEL = "QUICK VERSION: "
 RUNS_FILE, DESCRIPTION_FILE = "runs.csv", "experiment.json"
-COLUMNS = {
-    **dict.fromkeys(("part", "dataset", "method"), str),
-    **dict.fromkeys(("split", "group"), int),
-    **dict.fromkeys(("error", "balanced", "logloss", "auc", "seconds"), float),
-    "converged": int,
-    **dict.fromkeys(("params", "edge", "failure"), str),
-}
-# Errors keep ten decimals, so that rounding cannot break a tie between two means.
-DECIMALS = {"error": 10, "balanced": 3, "logloss": 4, "auc": 4, "seconds": 4}
+_TEXT = ("part", "dataset", "method", "params", "edge", "failure")
 # In runs.csv, a quote goes before text that starts like a spreadsheet formula or with a quote.
 _GUARDED = r"^(?=\s*[=+\-@'])"
 
@@ -95,6 +93,9 @@ class DatasetBlock:
     test_to_train: float = 0.0
     unavailable: str = ""  # the reason, if the set could not be had
     checksums: list[float] = field(default_factory=list)  # of the first split; none in format 1
+    settings: Protocol = field(default_factory=Protocol)  # what `protocol` says in words
+    task: TaskName = "classify"
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,7 @@ class Description:
     inputs: list[str] = field(default_factory=list)  # copied files, the definition first
     earlier: list[dict[str, Any]] = field(default_factory=list)  # the provenance of kept runs
     cells: list[CellSettings] = field(default_factory=list)
-    # These two are optional in format 2.
-    metric: Metric = "error"  # by which the methods are ranked and tested
+    metric: MetricName = "error"  # by which the methods are ranked and tested
     pages: int = 0  # the version of the pages that were written with it
 
 
@@ -150,8 +150,28 @@ class Result(Description):
         return {one.method: one.tuning for one in self.cells if one.tuning}
 
     def part(self, *names: str) -> "Result":
-        blocks = [block for block in self.blocks if block.part in names]
-        return replace(self, blocks=blocks, runs=self.runs[self.runs["part"].isin(names)])
+        return self._with_blocks([block for block in self.blocks if block.part in names])
+
+    @property
+    def tasks(self) -> set[TaskName]:
+        return {block.task for block in self.blocks if not block.unavailable} or {"classify"}
+
+    @property
+    def self_tuned(self) -> set[str]:
+        return {one.method for one in self.cells if one.tunes_itself}
+
+    def of_task(self, task: str) -> "Result":
+        return self._with_blocks([block for block in self.blocks if block.task == task])
+
+    def by(self, metric: str | None) -> "Result":
+        """To be ranked by this metric, if it suits, and else by the default of its task."""
+        suits = metric and METRICS[metric].task in self.tasks
+        return replace(self, metric=metric if metric and suits else metric_for(min(self.tasks)))
+
+    def _with_blocks(self, blocks: list[DatasetBlock]) -> "Result":
+        places = [(block.part, block.dataset) for block in blocks]
+        kept = pd.MultiIndex.from_frame(self.runs[["part", "dataset"]]).isin(places)
+        return replace(self, blocks=blocks, runs=self.runs[kept]).by(self.metric)
 
     def only(self, methods: Collection[str]) -> "Result":
         blocks = [
@@ -182,10 +202,32 @@ class Result(Description):
         ]
 
 
+def run_columns(tasks: Collection[TaskName] = ("classify", "regress")) -> dict[str, type]:
+    """Those of runs.csv, with their types."""
+    metrics = [name for name in ranking_metrics() if METRICS[name].task in tasks]
+    return {
+        **dict.fromkeys(("part", "dataset", "method"), str),
+        **dict.fromkeys(("split", "group"), int),
+        **dict.fromkeys((*metrics, "seconds"), float),
+        "converged": int,
+        **dict.fromkeys(("params", "edge", "failure"), str),
+    }
+
+
+def as_stored(runs: pd.DataFrame) -> pd.DataFrame:
+    """Rounded as in runs.csv. A figure in the target's unit keeps eight digits."""
+    metrics = {name: METRICS[name] for name in ranking_metrics() if name in runs}
+    in_units = [name for name, metric in metrics.items() if metric.decimals is None]
+    decimals = {name: one.stored_decimals for name, one in metrics.items() if name not in in_units}
+    runs = runs.assign(**{name: runs[name].map("{:.8g}".format).astype(float) for name in in_units})
+    return runs.round(decimals | {"seconds": 4})
+
+
 def write_result(result: Result, folder: Path) -> None:
     runs = result.runs.assign(converged=result.runs["converged"].ne(False))
-    runs = runs[list(COLUMNS)].astype(COLUMNS).round(DECIMALS)
-    for name in (name for name, kind in COLUMNS.items() if kind is str):
+    columns = run_columns(result.tasks)
+    runs = as_stored(runs[list(columns)].astype(columns))
+    for name in _TEXT:
         runs[name] = runs[name].str.replace(_GUARDED, "'", regex=True)
     runs["params"] = [
         json.dumps(json.loads(p or "{}"), separators=(",", ":")) for p in runs["params"]
@@ -203,7 +245,9 @@ def read_result(folder: Path) -> Result:
         stored = json.loads((folder / DESCRIPTION_FILE).read_text(encoding="utf-8"))
         if stored["format"] > FORMAT:
             raise ValueError(f"it has format {stored['format']}, which needs a newer sumsep")
-        description = TypeAdapter(Description).validate_python({**stored, "name": folder.name})
+        description = TypeAdapter(Description).validate_python(
+            {**migrated(stored), "name": folder.name}
+        )
         result = Result(**vars(description), runs=_read_runs(folder / RUNS_FILE))
         _check_complete(result)
         if any(not 0 <= (one.kept_from or 0) < max(1, len(result.earlier)) for one in result.cells):
@@ -221,11 +265,12 @@ def result_folders(out: Path) -> list[Path]:
 
 
 def _read_runs(path: Path) -> pd.DataFrame:
-    blank_is_nan = {name: [""] for name, kind in COLUMNS.items() if kind is float}
-    runs = pd.read_csv(
-        path, usecols=list(COLUMNS), dtype=COLUMNS, keep_default_na=False, na_values=blank_is_nan
-    )
-    for name in (name for name, kind in COLUMNS.items() if kind is str):
+    columns = run_columns()
+    blank_is_nan = {name: [""] for name, kind in columns.items() if kind is float}
+    runs = pd.read_csv(path, dtype=columns, keep_default_na=False, na_values=blank_is_nan)
+    lacking = [name for name in ranking_metrics() if name not in runs]
+    runs = runs.assign(**dict.fromkeys(lacking, float("nan")))[list(columns)]
+    for name in _TEXT:
         runs[name] = runs[name].str.removeprefix("'")
     TypeAdapter(list[Json[dict]]).validate_python(list(runs["params"].unique()))
     return runs.astype({"converged": bool})

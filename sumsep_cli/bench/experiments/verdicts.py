@@ -1,4 +1,4 @@
-"""A result's verdicts, and verdicts.json, which records the best that each cell has reached.
+"""The cells that a paper reports, and verdicts.json: the guard's best verdict on each so far.
 
 New runs replace the tables, so without this file a cell could get worse unnoticed.
 """
@@ -22,7 +22,7 @@ def judged_cells(result: Result) -> dict[tuple[str, str], JudgedCell]:
     cells: dict[tuple[str, str], JudgedCell] = {}
     for name in result.parts if result.judged else []:
         part = result.part(name)
-        protocols = {block.dataset: block.protocol for block in part.blocks}
+        protocols = {block.dataset: block.settings for block in part.blocks}
         for key, own in part.summaries().items():
             if cell := judge(own, protocols[own.dataset]):
                 cells.setdefault(key, cell)
@@ -30,7 +30,7 @@ def judged_cells(result: Result) -> dict[tuple[str, str], JudgedCell]:
 
 
 def verdicts_of(result: Result) -> Verdicts:
-    return {key: cell.verdict for key, cell in judged_cells(result).items()}
+    return {key: cell.guarded for key, cell in judged_cells(result).items()}
 
 
 def read_verdicts(folder: Path) -> Verdicts:

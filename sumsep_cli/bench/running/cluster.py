@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from functools import cache, partial
 from itertools import islice
@@ -22,7 +22,9 @@ WORKER_SECONDS = 60
 SMALLEST_QUEUE, TASKS_PER_THREAD = 64, 2
 
 
-def on_cluster(tasks: Sequence[Callable[[], Any]], address: str) -> Iterator[tuple[int, Any]]:
+def on_cluster(
+    tasks: Sequence[Callable[[], Any]], address: str
+) -> Generator[tuple[int, Any], None, None]:
     """Yield each task's position and result as it ends."""
     with _connect(address) as client:
         try:

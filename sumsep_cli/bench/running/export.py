@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from pathlib import Path
 
-from sumsep_cli.bench.splitting.dependent_data import open_for
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import is_file
-from sumsep_cli.datasets.reading.options import ReadOptions
 from sumsep_cli.errors import InputError
+from sumsep_cli.evaluation.dataset_splits import Splits, open_for
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.tables.files.options import ReadOptions
 
 MANIFEST = "splits.json"
 FORMAT = 1
@@ -91,6 +90,7 @@ def reopen_splits(path: Path) -> Splits:
         protocol = Protocol(**content["protocol"])
         options = ReadOptions(**content["read_options"])
         source, target = str(content["dataset"]), str(content["target"])
+        task = "classify" if content["classes"] else "regress"
         keys = [split["key"] for split in content["splits"]]
     except InputError:
         raise
@@ -98,7 +98,7 @@ def reopen_splits(path: Path) -> Splits:
         raise InputError(f"Cannot read {path}: {error.strerror}. {again}") from None
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError(f"{path} is damaged or is not a list of splits. {again}") from None
-    dataset = open_for(protocol, source, target, options)
+    dataset = open_for(protocol, source, target, options, task)
     splits = Splits(dataset, protocol)
     if keys != [splits.key(index) for index in range(len(splits))]:
         raise InputError(f"{splits.dataset.name} has changed since {path} was written. {again}")

@@ -11,24 +11,25 @@ import pandas as pd
 import pyarrow as pa
 
 from sumsep_cli.bench.running.outcome import Outcome
-from sumsep_cli.bench.splitting.splits import Splits
-from sumsep_cli.columns import numerals
-from sumsep_cli.columns.categories import UNSEEN, match_categories
-from sumsep_cli.columns.kinds import CATEGORY
-from sumsep_cli.columns.values import Style, Values
-from sumsep_cli.datasets.reading.cells import no_rows
-from sumsep_cli.datasets.reading.formats import read_table
-from sumsep_cli.datasets.reading.opening import opened
-from sumsep_cli.datasets.reading.options import ReadOptions
-from sumsep_cli.datasets.reading.values import text_frame
 from sumsep_cli.errors import InputError, unknown_name
-from sumsep_cli.models.metrics import auc
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.tables.columns import numerals
+from sumsep_cli.tables.columns.categories import UNSEEN, match_categories
+from sumsep_cli.tables.columns.kinds import CATEGORY
+from sumsep_cli.tables.columns.values import Style, Values
+from sumsep_cli.tables.files.cells import no_rows
+from sumsep_cli.tables.files.formats import read_table
+from sumsep_cli.tables.files.opening import opened
+from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.files.values import text_frame
+from sumsep_cli.tasks.metrics import METRICS, measure
+from sumsep_cli.tasks.predictions import Predictions
+from sumsep_cli.tasks.task import Task
 
 REQUIRED = ("split", "row", "prediction")
 # Enough for probabilities that were printed with two decimals.
 ROUNDING = 0.005
 NO_PREDICTIONS = Outcome(failure="every imported prediction for this split is missing")
-_NO_CLASS = -2
 
 
 def read_outcomes(
@@ -41,18 +42,18 @@ def read_outcomes(
     classes = splits.dataset.classes
     tables = [_read_file(path, classes, method) for path in paths]
     cells = pd.concat(tables, keys=list(map(str, paths))).fillna("")
-    values = _numbers(cells, splits).assign(
-        method=cells["method"], prediction=_class_codes(cells["prediction"], classes)
-    )
+    values = _numbers(cells, splits).assign(method=cells["method"])
+    if classes:
+        values["prediction"] = _class_codes(cells["prediction"], classes)
 
     @cache
-    def truth(index: int) -> np.ndarray:
+    def truth(index: int) -> Task:
         table, _, test = splits.rows(index)
-        return table.y[test]
+        return table.task.take(test)
 
     outcomes: dict[str, dict[int, Outcome]] = {}
     for (name, index), rows in values.groupby(["method", "split"], sort=False):
-        outcomes.setdefault(name, {})[int(index)] = _outcome(rows, truth(int(index)), classes)
+        outcomes.setdefault(name, {})[int(index)] = _outcome(rows, truth(int(index)))
     return outcomes
 
 
@@ -121,6 +122,8 @@ def _numbers(cells: pd.DataFrame, splits: Splits) -> pd.DataFrame:
         "seconds": (0, np.inf, "a number from 0"),
         "score": (-np.inf, np.inf, "a number"),
     }
+    if not splits.dataset.classes:
+        limits["prediction"] = limits.pop("score")
     limits |= {name: (0, 1, "a number from 0 to 1") for name in cells if name.startswith("p_")}
     values = pd.DataFrame(index=cells.index)
     for name in cells.columns.intersection(list(limits)):
@@ -128,7 +131,7 @@ def _numbers(cells: pd.DataFrame, splits: Splits) -> pd.DataFrame:
         column = _values(cells[name].str.replace(",", "."))  # no number here has thousands
         numbers = numerals.to_numbers(column.bare, ".")
         valid = np.isfinite(numbers) & (low <= numbers) & (numbers <= high)
-        if name in REQUIRED:
+        if name in ("split", "row"):
             valid &= numbers.round() == numbers
         else:
             valid |= np.asarray(column.bare.is_null())
@@ -151,7 +154,7 @@ def _class_codes(column: pd.Series, classes: tuple[Any, ...]) -> np.ndarray:
         if column.str.isdecimal().all():
             expected += ". In R, write a factor's labels, not its codes (cbind gives the codes)"
         _refuse(column, codes != UNSEEN, expected)
-    return np.nan_to_num(codes, nan=_NO_CLASS).astype(int)
+    return codes
 
 
 def _refuse(column: pd.Series, valid: np.ndarray, expected: str) -> NoReturn:
@@ -165,13 +168,13 @@ def _place(rows: pd.Series | pd.DataFrame, at: int) -> str:
     return "{}: line {}".format(*rows.index[at])
 
 
-def _outcome(rows: pd.DataFrame, y: np.ndarray, classes: tuple[Any, ...]) -> Outcome:
+def _outcome(rows: pd.DataFrame, task: Task) -> Outcome:
     """`rows` are those of one method on one split."""
     labels = rows["prediction"].to_numpy()
-    if (labels == _NO_CLASS).all():
+    if np.isnan(labels).all():
         return NO_PREDICTIONS
-    order = _test_order(rows, len(y))
-    given = {"prediction": labels != _NO_CLASS}
+    order = _test_order(rows, len(task))
+    given = {"prediction": ~np.isnan(labels)}
     given |= {
         name: rows[name].notna().to_numpy() for name in rows if name[:2] == "p_" or name == "score"
     }
@@ -182,12 +185,14 @@ def _outcome(rows: pd.DataFrame, y: np.ndarray, classes: tuple[Any, ...]) -> Out
                 "of a split, or for none."
             )
     details = {"seconds": float(rows["seconds"].max())} if "seconds" in rows else {}
-    probabilities = _probabilities(rows, classes)
-    if probabilities is not None:
-        probabilities = probabilities[order]
-    elif "score" in given and given["score"].all():
-        details["auc"] = auc(y, np.outer(rows["score"].to_numpy()[order], [-1, 1]))
-    return Outcome.measured(y, labels[order], probabilities, **details)
+    if not task.classes:
+        return Outcome.of(measure(task, said := Predictions(labels[order])), said, **details)
+    said = Predictions(labels.astype(int), _probabilities(rows, task.classes)).take(order)
+    measures = measure(task, said)
+    if said.probabilities is None and "score" in given and given["score"].all():
+        margins = Predictions.from_margins(rows["score"].to_numpy()[order])
+        measures["auc"] = METRICS["auc"](task, margins)
+    return Outcome.of(measures, said, **details)
 
 
 def _test_order(rows: pd.DataFrame, n_rows: int) -> np.ndarray:

@@ -2,17 +2,18 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
+from typing import Any
 
 import numpy as np
 
-from sumsep_cli.bench.methods.family import candidates_of
-from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.running.jobs import Job, jobs_for
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.bench.running.workers import in_parallel
-from sumsep_cli.bench.splitting.splits import Splits
+from sumsep_cli.errors import UnavailableError
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import Method
+from sumsep_cli.evaluation.workers import in_parallel
 from sumsep_cli.progress import COMPILING
 
 Pair = tuple[Splits, Method]
@@ -46,11 +47,13 @@ def run_missing(
     if not missing:
         return 0
 
-    compile_kernels({job.method.identity: job.method for job in missing}.values(), note)
+    compile_kernels(
+        {(job.method.name, job.method.task): job.method for job in missing}.values(), note
+    )
     progress(0, len(missing))
     failures: Counter[str] = Counter()
     try:
-        with closing(in_parallel([job.run for job in missing], jobs, scheduler)) as outcomes:
+        with closing(_results([job.run for job in missing], jobs, scheduler)) as outcomes:
             for done, (position, outcome) in enumerate(outcomes, start=1):
                 job = missing[position]
                 store.save([(job.key, outcome)])
@@ -61,6 +64,20 @@ def run_missing(
         note("Finished runs are kept: repeat the command, without --fresh, to go on.")
         raise
     return len(missing)
+
+
+def _results(
+    tasks: list[Any], jobs: int | None, scheduler: str | None
+) -> Generator[Any, None, None]:
+    if not scheduler:
+        return in_parallel(tasks, jobs)
+    try:
+        from sumsep_cli.bench.running.cluster import on_cluster
+    except ImportError as error:
+        raise UnavailableError(
+            "--scheduler needs Dask. Install sumsep with its `dask` extra."
+        ) from error
+    return on_cluster(tasks, scheduler)
 
 
 def compile_kernels(methods: Iterable[Method], note: Callable[[str], object]) -> None:
@@ -78,13 +95,14 @@ def compile_kernels(methods: Iterable[Method], note: Callable[[str], object]) ->
     X, y = np.random.default_rng(0).random((24, 3)), np.arange(24) % 2
     for method in ours:
         # More than one candidate, because fitting several at once uses other kernels.
-        candidates = candidates_of(method.grid(*X.shape))[:4]
+        candidates = method.candidates(*X.shape)[:4]
         estimator = method.estimator(candidates[0], 0, prepared=True)
         if "max_sweeps" in estimator.get_params():  # SciPy's solvers are slow even here
             estimator.set_params(max_sweeps=1)
         # The runs themselves will record any failure or lack of convergence.
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
-            list(method.family.holdout(estimator, candidates, X, y, X))
+            if method.family.shortcut:
+                list(method.family.shortcut(estimator, candidates, X, y, X))
             estimator.fit(X, y).predict(X)
 
 

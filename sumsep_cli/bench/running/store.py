@@ -1,14 +1,17 @@
 """The SQLite file that keeps every finished run.
 
-`runs.sqlite` has the application id 0x53534550, and its format, 1, as its `user_version`.
+`runs.sqlite` has the application id 0x53534550, and its format, 2, as its `user_version`.
 
 A run's **key** is a hash of the data set's name and digest; of the split, with its seed,
-preparation, groups or times, and training size; and of the method, with its model, parameters,
-revision and selection, and the grid that it searches in that run. The revision is a number that is
-raised when a model's results change. For a user's class it is a hash of the source, whatever its
-line ends. A method's name is not part of the key, and neither are the versions of libraries.
+preparation, groups, times, weights and exposures, and training size; and of the method, with its
+model, parameters, revision and selection, and the grid that it searches in that run. The revision
+is a number that is raised when a model's results change. For a user's class it is a hash of the
+source, whatever its line ends. A method's name is not part of the key, and neither are the versions
+of libraries.
 
 **The table runs** has a row for each `key`.
+
+A metric gets its column when a run first has it, and is NULL for runs of the other task.
 
 `error`, `balanced`
     The error rate, and the mean of the classes' error rates, in percent.
@@ -17,6 +20,8 @@ line ends. A method's name is not part of the key, and neither are the versions 
 `auc`
     With several classes, the mean of each against the rest; NULL without scores, or with one class
     in the test part.
+`rmse`, `mae`, `r2`
+    For a number.
 `seconds`
     The CPU time of selection, the final fit and prediction, without loading or compiling kernels.
 `converged`
@@ -30,7 +35,7 @@ line ends. A method's name is not part of the key, and neither are the versions 
 **The table outputs** has two NumPy .npy arrays for each `key`.
 
 `predictions`
-    A class code for each test row. A code is a position in the sorted classes.
+    A number or a class code for each test row. A code is a position in the sorted classes.
 `scores`
     For each test row, the float32 probability of every class but the first; NULL if there are none.
 
@@ -48,25 +53,33 @@ one, whose runs stay stored.
     Test rows per training row, for the corrected t-test; 0 for independent draws.
 `runs`
     A JSON list of [split, group, key].
+`settings`
+    JSON: the `protocol` as values, the `task`, the data's `source`, any `train_size`, and whether
+    the method `tunes_itself`.
 """
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import asdict
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from sumsep_cli.bench.running.outcome import COLUMNS, Outcome
+from sumsep_cli.bench.running.migrations import series_settings
+from sumsep_cli.bench.running.outcome import DETAILS, Outcome
 from sumsep_cli.errors import InputError, UnavailableError
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.tasks.task import TaskName
 
 FILE_NAME = "runs.sqlite"
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"SSEP")
 LOCK_SECONDS = 120
+_FIRST_METRICS = ("error", "balanced", "logloss", "auc")  # which every store has
 _NEEDS_LOCKS = "as on some NFS and Lustre mounts: give --out a folder on a local disk."
 
 # The arrays have a table of their own, so that reading every run's figures stays quick.
@@ -78,7 +91,7 @@ SCHEMA = (
     "CREATE TABLE outputs (key TEXT PRIMARY KEY, predictions BLOB, scores BLOB)",
     """CREATE TABLE series (
         dataset TEXT, method TEXT, protocol TEXT, digest TEXT NOT NULL, identity TEXT NOT NULL,
-        imported INTEGER NOT NULL, test_to_train REAL NOT NULL, runs TEXT NOT NULL,
+        imported INTEGER NOT NULL, test_to_train REAL NOT NULL, runs TEXT NOT NULL, settings TEXT,
         PRIMARY KEY (dataset, method, protocol)
     )""",
     f"PRAGMA application_id = {APPLICATION_ID}",
@@ -91,12 +104,19 @@ class Series(NamedTuple):
 
     dataset: str
     method: str
-    protocol: str
+    protocol: Protocol
     digest: str  # of the data
     identity: str  # of the method
     imported: bool
     test_to_train: float
     runs: list[tuple[int, int, str]]  # split, group, key
+    task: TaskName = "classify"
+    source: str = ""
+    train_size: int | None = None
+    tunes_itself: bool = False
+
+
+_IN_SETTINGS = Series._fields[Series._fields.index("task") :]
 
 
 class Store:
@@ -129,11 +149,9 @@ class Store:
 
     def save(self, outcomes: Iterable[tuple[str, Outcome]]) -> None:
         """Store runs under their keys: all of them, or none."""
-        marks = ", ".join("?" * len(COLUMNS))
         with self._writing():
             for key, outcome in outcomes:
-                figures = [getattr(outcome, column) for column in COLUMNS]
-                self._db.execute(f"REPLACE INTO runs VALUES (?, {marks})", [key, *figures])
+                self._replace("runs", {"key": key, **outcome.figures})
                 arrays = [_packed(outcome.predictions), _packed(outcome.scores)]
                 self._db.execute("REPLACE INTO outputs VALUES (?, ?, ?)", [key, *arrays])
 
@@ -142,7 +160,8 @@ class Store:
         if not former_keys:
             return
         with self._writing():
-            for table, columns in (("runs", COLUMNS), ("outputs", ("predictions", "scores"))):
+            for table in ("runs", "outputs"):
+                columns = self._columns(table)[1:]
                 self._db.executemany(
                     f"INSERT OR IGNORE INTO {table} "
                     f"SELECT ?, {', '.join(columns)} FROM {table} WHERE key = ?",
@@ -153,13 +172,10 @@ class Store:
         """The keys of the runs that need not be made again. Failed runs are not among them."""
         return {key for (key,) in self._read("SELECT key FROM runs WHERE failure = ''")}
 
-    def figures(self, keys: list[str]) -> dict[str, tuple]:
-        """For each of the keys that is stored, the values of `COLUMNS`."""
-        query = f"SELECT key, {', '.join(COLUMNS)} FROM runs"
-        rows = self._read(
-            f"{query} WHERE key IN (SELECT value FROM json_each(?))", json.dumps(keys)
-        )
-        return {row[0]: row[1:] for row in rows}
+    def figures(self, keys: list[str]) -> dict[str, dict[str, Any]]:
+        """For each of the keys that is stored, its row of the table `runs`."""
+        rows = self._rows("runs", "WHERE key IN (SELECT value FROM json_each(?))", json.dumps(keys))
+        return {row.pop("key"): row for row in rows}
 
     def register(self, series: Iterable[Series]) -> None:
         """Name some runs, so that they can be reported without their data or their method.
@@ -168,22 +184,50 @@ class Store:
         """
         every = list(series)
         with self._writing():
-            self._db.executemany(
-                "DELETE FROM series WHERE method = ? AND identity != ?",
-                {(one.method, one.identity) for one in every},
-            )
-            self._db.executemany(
-                "DELETE FROM series WHERE dataset = ? AND protocol = ? AND digest != ?",
-                {(one.dataset, one.protocol, one.digest) for one in every},
-            )
-            self._db.executemany(
-                "REPLACE INTO series VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                [(*one[:-1], json.dumps(one.runs)) for one in every],
-            )
+            methods = {(one.method, one.task): one.identity for one in every}
+            data = {(one.dataset, str(one.protocol)): one.digest for one in every}
+            for old in self.series():
+                is_outdated = methods.get((old.method, old.task), old.identity) != old.identity
+                if (
+                    is_outdated
+                    or data.get((old.dataset, str(old.protocol)), old.digest) != old.digest
+                ):
+                    self._db.execute(
+                        "DELETE FROM series WHERE dataset = ? AND method = ? AND protocol = ?",
+                        (old.dataset, old.method, str(old.protocol)),
+                    )
+            for one in every:
+                row = one._asdict() | {"protocol": str(one.protocol), "runs": json.dumps(one.runs)}
+                settings = {name: row.pop(name) for name in _IN_SETTINGS}
+                settings["protocol"] = asdict(one.protocol)
+                self._replace("series", row | {"settings": json.dumps(settings)})
 
     def series(self) -> list[Series]:
-        rows = self._read("SELECT * FROM series ORDER BY rowid")
-        return [Series._make([*row[:-1], json.loads(row[-1])]) for row in rows]
+        found = []
+        for row in self._rows("series", "ORDER BY rowid"):
+            text = row.pop("settings", None)
+            row |= json.loads(text) if text else series_settings(row)
+            row |= {"protocol": Protocol(**row["protocol"]), "runs": json.loads(row["runs"])}
+            found.append(Series(**row))
+        return found
+
+    def _columns(self, table: str) -> list[str]:
+        return [name for (name,) in self._read("SELECT name FROM pragma_table_info(?)", table)]
+
+    def _rows(self, table: str, clause: str, *values: object) -> list[dict[str, Any]]:
+        names = self._columns(table)
+        rows = self._read(f"SELECT {', '.join(names)} FROM {table} {clause}", *values)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
+    def _replace(self, table: str, row: dict[str, Any]) -> None:
+        present = self._columns(table)
+        for name in (name for name in row if name not in present):
+            self._db.execute(f"ALTER TABLE {table} ADD COLUMN {name}")
+            self._db.execute(f"PRAGMA user_version = {FORMAT}")
+        marks = ", ".join("?" * len(row))
+        self._db.execute(
+            f"REPLACE INTO {table} ({', '.join(row)}) VALUES ({marks})", [*row.values()]
+        )
 
     def _create_if_empty(self) -> None:
         if self._read("PRAGMA page_count") != [(0,)] or self.path.stat().st_size:
@@ -204,8 +248,9 @@ class Store:
                 "Upgrade sumsep, or choose another folder with --out."
             )
         tables = {name for (name,) in self._read("SELECT name FROM sqlite_master")}
-        columns = [name for (name,) in self._read("SELECT name FROM pragma_table_info('runs')")]
-        complete = {"outputs", "series"} <= tables and columns == ["key", *COLUMNS]
+        complete = {"outputs", "series"} <= tables and {"key", *_FIRST_METRICS, *DETAILS} <= {
+            *self._columns("runs")
+        }
         if not complete or self._read("PRAGMA quick_check") != [("ok",)]:
             raise self._refusal("is damaged")
 

@@ -12,6 +12,7 @@ from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.files import shipped_folder
 
 OFFICIAL_FILE = "raetsch/benchmarks.mat"
+TABARENA = "tabarena/"
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Entry:
 
     train_rows: int | None = None  # under the protocol `splits`, and in a fresh draw
     splits: int = 100
+    metric: str = "error"
 
     @property
     def sources(self) -> list[SourceFile]:
@@ -62,6 +64,13 @@ class Entry:
         if self.generator:
             return "generated"
         return "download" if self.sources[0].urls else "shipped"
+
+
+@dataclass(frozen=True)
+class ArenaEntry(Entry):
+    half: Literal["design", "report"] = "design"
+    openml_task: int = 0
+    target: str = ""
 
 
 def _read(name: str) -> dict[str, dict[str, Any]]:
@@ -76,6 +85,36 @@ def sources() -> dict[str, SourceFile]:
 @cache
 def entries() -> dict[str, Entry]:
     return {name: Entry(name, **fields) for name, fields in _read("catalogue.yaml").items()}
+
+
+@cache
+def tabarena_entries() -> dict[str, ArenaEntry]:
+    about = "One of TabArena's tables."
+    credit = "TabArena (Erickson et al. 2025); https://www.openml.org/t/{openml_task}"
+    return {
+        TABARENA + name: ArenaEntry(
+            TABARENA + name, about, credit=credit.format(**fields), **fields
+        )
+        for name, fields in _read("tabarena/tables.yaml").items()
+    }
+
+
+def is_tabarena(name: str) -> bool:
+    return name.casefold().startswith(TABARENA)
+
+
+def expanded(name: str) -> list[str]:
+    """The tables of tabarena/design, tabarena/report or tabarena/all. Any other name is itself."""
+    if not is_tabarena(name):
+        return [name]
+    half = name.casefold().removeprefix(TABARENA)
+    return [key for key, entry in tabarena_entries().items() if half in (entry.half, "all")] or [
+        name
+    ]
+
+
+def _folded(name: str) -> str:
+    return name.casefold().replace("-", "_")
 
 
 @cache
@@ -94,7 +133,9 @@ def lookup(name: str) -> str | None:
     """The full name of a set, or None. Case is ignored, and `-` is `_`."""
     if match := re.fullmatch(r"(?i)openml:0*([1-9][0-9]{0,8})", name):
         return f"openml:{match[1]}"
-    return _full_names().get(name.casefold().replace("-", "_"))
+    if is_tabarena(name):
+        return next((key for key in tabarena_entries() if _folded(key) == _folded(name)), None)
+    return _full_names().get(_folded(name))
 
 
 def resolve(name: str) -> str:
@@ -103,13 +144,15 @@ def resolve(name: str) -> str:
     if full_name is None and is_openml(name):
         raise InputError(f"{name} is no OpenML id. Give the set's number, as in openml:31.")
     if full_name is None:
-        raise unknown_name("data set", name, _full_names())
+        raise unknown_name(
+            "data set", name, tabarena_entries() if is_tabarena(name) else _full_names()
+        )
     return full_name
 
 
 def find_entry(name: str) -> Entry:
     """The entry of a set in the catalogue. A set from OpenML has none until it is fetched."""
-    return entries()[resolve(name)]
+    return (tabarena_entries() if is_tabarena(name) else entries())[resolve(name)]
 
 
 def label(name: str) -> str:

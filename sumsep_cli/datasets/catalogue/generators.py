@@ -1,10 +1,11 @@
 """Meyer's five synthetic problems. Each returns points and their classes, 0 or 1."""
 
-import hashlib
 from collections.abc import Callable
 
 import numpy as np
 from numpy.random import RandomState
+
+from sumsep_cli.tasks.seeds import random_stream
 
 Points = tuple[np.ndarray, np.ndarray]
 
@@ -13,15 +14,6 @@ REVISION = 1
 CLASSES = (1, 2)
 DIMENSION = 20
 OFFSET = 2 / np.sqrt(DIMENSION)
-
-
-def random_stream(*identity: object) -> RandomState:
-    """Random numbers that depend on `identity` alone.
-
-    NumPy keeps the streams of RandomState fixed across versions, unlike those of Generator.
-    """
-    digest = hashlib.sha256("/".join(map(str, identity)).encode()).digest()
-    return RandomState(np.frombuffer(digest, dtype="<u4"))
 
 
 def _halves(n_rows: int) -> np.ndarray:

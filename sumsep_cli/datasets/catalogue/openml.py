@@ -12,23 +12,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.columns.categories import tidy
-from sumsep_cli.columns.kinds import CLOCK, DATE
-from sumsep_cli.columns.typer import kind_of
-from sumsep_cli.columns.values import Values
 from sumsep_cli.datasets.catalogue import downloads
 from sumsep_cli.datasets.catalogue.entries import Entry
-from sumsep_cli.datasets.dataset import LabelledRows, is_categorical
-from sumsep_cli.datasets.reading import opening
-from sumsep_cli.datasets.reading.arff import read_arff
-from sumsep_cli.datasets.reading.options import ReadOptions
-from sumsep_cli.datasets.reading.values import FileColumns
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import cache_folder, write_atomically
+from sumsep_cli.tables.columns.categories import tidy
+from sumsep_cli.tables.columns.kinds import CLOCK, DATE
+from sumsep_cli.tables.columns.typer import kind_of
+from sumsep_cli.tables.columns.values import Values
+from sumsep_cli.tables.files import opening
+from sumsep_cli.tables.files.arff import read_arff
+from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.files.values import FileColumns
+from sumsep_cli.tables.labelled import LabelledRows, holds_times, is_categorical
 
 API = "https://www.openml.org/api/v1/json"
 _ERROR_STATUS = 412  # with which OpenML sends its own errors, each with a code
-_REFUSALS = ("111", "112", "113")  # unknown, private, without a file; others, as overload, may pass
+# An unknown, private or fileless set, and an unknown task. Others, such as overload, may pass.
+_REFUSALS = ("111", "112", "113", "151")
 
 
 def file_path(name: str) -> str:
@@ -37,7 +38,7 @@ def file_path(name: str) -> str:
 
 
 def fetch(name: str) -> bytes:
-    """The table as Parquet, with the class last and OpenML's description in its metadata."""
+    """The table as Parquet, with the target last and OpenML's description in its metadata."""
     cached = cache_folder() / "data" / file_path(name)
     mirror = downloads.mirror()
     for path in [cached, *([mirror / file_path(name)] if isinstance(mirror, Path) else [])]:
@@ -58,63 +59,97 @@ def fetch(name: str) -> bytes:
 
 
 def open_table(name: str) -> tuple[Entry, LabelledRows, str]:
-    """The description of `openml:ID`, its rows, and the name of its class column."""
+    """The description of `openml:ID`, its rows, and the name of its target."""
     frame = pd.read_parquet(BytesIO(fetch(name)))
     target, facts = frame.columns[-1], frame.attrs
     frame.attrs = {}
-    table = LabelledRows.from_labels(frame.drop(columns=target), frame[target].astype(str))
+    table = labelled_rows(frame, target)
     entry = Entry(
         name,
         rows=len(table.y),
         features=table.X.shape[1],
-        classes=dict(zip(table.classes, np.bincount(table.y).tolist(), strict=True)),
+        classes={label: int((table.y == code).sum()) for code, label in enumerate(table.classes)},
         incomplete_rows=int(table.X.isna().any(axis=1).sum()),
         **{key: value for key, value in facts.items() if key != "md5"},
     )
     return entry, table, target
 
 
-def _download(name: str) -> pd.DataFrame:
-    number = int(name.partition(":")[2])
+def labelled_rows(frame: pd.DataFrame, target: str) -> LabelledRows:
+    """A target that is declared as categories gives classes, and any other a number."""
+    X, y = frame.drop(columns=target), frame[target]
+    if is_categorical(y):
+        return LabelledRows.from_labels(X, y.astype(str))
+    return LabelledRows(X, y.to_numpy(float), ())
+
+
+def task_table(name: str, task: int) -> tuple[pd.DataFrame, str, np.ndarray]:
+    """A task's table, its target, and whether each row is tested in its very first fold."""
     try:
-        details = _details(name, number)
-        target = _target(name, details)
-        content = _arff(name, details)
+        inputs = {one["name"]: one for one in _ask(name, f"task/{task}", "task", "input")["input"]}
+        source = inputs["source_data"]["data_set"]
+        address = inputs["estimation_procedure"]["estimation_procedure"]["data_splits_url"]
+        frame, _ = _table(name, int(source["data_set_id"]), source["target_feature"])
+        splits = _read(downloads.download([address], lambda _: None, opening.MAX_BYTES), set())
+        first = splits.query("type == 'TEST' and repeat == 0 and fold == 0")
     except downloads.DownloadFailed as error:
         raise UnavailableError(f"Cannot get {name} from OpenML ({error}). Try later.") from None
+    except (KeyError, TypeError, NameError) as error:
+        raise UnavailableError(f"OpenML's task {task}, for {name}, lacks {error}.") from None
+    return frame, source["target_feature"], np.isin(np.arange(len(frame)), first["rowid"])
+
+
+def _table(
+    name: str, number: int, target: str | None = None
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """All rows, with the target last, and OpenML's description."""
+    details = _ask(name, f"data/{number}", "data_set_description", "url", "md5_checksum")
+    target = target or _target(name, details)
     unused = [*_listed(details, "row_id_attribute"), *_listed(details, "ignore_attribute")]
+    content = _arff(name, details)
     try:
         frame = _read(content, set(unused) - {target})
     except InputError as error:
         raise InputError(f"Cannot read {name}, from {details['url']}: {error}") from None
-    if target not in frame or not is_categorical(frame[target]):
-        problem = "a number, not a class" if target in frame else "no column of its file"
+    if target not in frame or holds_times(frame[target]):
+        problem = "a time" if target in frame else "no column of its file"
         raise InputError(f"The target of {name}, {target!r}, is {problem}. Choose another set.")
-    table = frame[[*frame.columns.drop(target), target]].dropna(subset=target).copy()
+    return frame[[*frame.columns.drop(target), target]], details
+
+
+def _download(name: str) -> pd.DataFrame:
+    number = int(name.partition(":")[2])
+    try:
+        frame, details = _table(name, number)
+    except downloads.DownloadFailed as error:
+        raise UnavailableError(f"Cannot get {name} from OpenML ({error}). Try later.") from None
+    table = frame.dropna(subset=frame.columns[-1]).copy()
     for column in table.select_dtypes("category"):
         table[column] = table[column].cat.remove_unused_categories()
     table.attrs = _description(number, details, len(frame) - len(table))
     return table.reset_index(drop=True)
 
 
-def _details(name: str, number: int) -> dict[str, Any]:
+def _ask(name: str, path: str, key: str, *needed: str) -> dict[str, Any]:
+    """The part `key` of OpenML's reply, which must have the `needed` fields."""
+
     def fault(content: bytes) -> str | None:
         with suppress(ValueError, KeyError, TypeError, AttributeError):
             reply = json.loads(content)
             if error := reply.get("error"):
                 return None if str(error["code"]) in _REFUSALS else error["message"]
-            if {"url", "md5_checksum"} <= reply["data_set_description"].keys():
+            if {*needed} <= reply[key].keys():
                 return None
         return "the reply is cut short, or is not OpenML's"
 
-    address = f"{API}/data/{number}"
+    address = f"{API}/{path}"
     reply = json.loads(downloads.download([address], fault, downloads.MAX_BYTES, _ERROR_STATUS))
     if error := reply.get("error"):
         raise InputError(
             f"OpenML does not give out {name}: {error['message']}. Check the number on the set's "
             "page at openml.org."
         )
-    return dict(reply["data_set_description"])
+    return dict(reply[key])
 
 
 def _listed(details: dict[str, Any], key: str) -> list[str]:
@@ -173,10 +208,12 @@ def _description(number: int, details: dict[str, Any], n_unlabelled: int) -> dic
         return re.sub(r"\s+", " ", ", ".join(value) if isinstance(value, list) else value)
 
     caveats = [text("error"), text("warning")]
-    if details.get("status", "active") != "active":
+    if (status := details.get("status", "active")) == "deactivated":
         caveats.append("OpenML has deactivated this version. Look for a newer one.")
+    elif status != "active":
+        caveats.append(f"Its status on OpenML is {status}, so it may still change.")
     if n_unlabelled:
-        caveats.append(f"Left out {n_unlabelled:,} rows with no class.")
+        caveats.append(f"Left out {n_unlabelled:,} rows with no target.")
     credits = [
         *map(text, ("creator", "contributor", "citation")),
         f"https://www.openml.org/d/{number}",

@@ -7,7 +7,7 @@ import pandas as pd
 
 from sumsep_cli.datasets.catalogue.downloads import fetch
 from sumsep_cli.datasets.catalogue.entries import OFFICIAL_FILE, Entry, SourceFile, sources
-from sumsep_cli.datasets.dataset import LabelledRows, default_names
+from sumsep_cli.tables.labelled import LabelledRows, default_names
 
 
 def build_table(entry: Entry) -> LabelledRows:

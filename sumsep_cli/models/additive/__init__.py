@@ -2,6 +2,6 @@
 
 from functools import partial
 
-from sumsep_cli.models.old_pickles import moved_class
+from sumsep_cli.old_pickles import moved_class
 
 __getattr__ = partial(moved_class, __name__)  # old pickles look for the classifier here

@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.inputs.columns import UNSEEN, Column, kernel_block, row_blocks
+from sumsep_cli.models.inputs.columns import kernel_block, row_blocks
 from sumsep_cli.models.kernels.additive import encode_rows, function_sums
+from sumsep_cli.tables.columns.categories import UNSEEN
+from sumsep_cli.tables.columns.column import Column
 
 
 class WeightRange(NamedTuple):

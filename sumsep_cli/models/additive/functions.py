@@ -9,8 +9,8 @@ import numpy as np
 
 from sumsep_cli.models.additive.encoding import Encoding
 from sumsep_cli.models.additive.projection import Projector, numeric_matrix, numeric_names
-from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.stored_arrays import stored_array
+from sumsep_cli.tables.columns.column import Column
 
 _BLOCK_VALUES, _FEWEST_BLOCK_ROWS = 2**17, 256  # a block's projections stay in the cache
 

@@ -9,18 +9,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sumsep_cli.models.additive.settings import MAX_COMPONENTS, SCHEMES, default_components
-from sumsep_cli.models.inputs.columns import (
-    Column,
-    input_columns,
-    kernel_block,
-    learn_columns,
-    read_columns,
-)
+from sumsep_cli.models.inputs.columns import kernel_block, learn_columns, read_columns
 from sumsep_cli.models.inputs.limits import check_choice, check_count
 from sumsep_cli.models.inputs.one_hot import one_hot
 from sumsep_cli.models.inputs.seeds import generator
 from sumsep_cli.models.kernels.additive import clip_columns, standardise
-from sumsep_cli.models.old_pickles import DefaultsOnUnpickling
+from sumsep_cli.old_pickles import MigratesOnUnpickling
+from sumsep_cli.tables.columns.column import Column, input_columns
 
 
 def present_means(matrix: np.ndarray, shares: np.ndarray) -> np.ndarray:
@@ -105,7 +100,7 @@ class Projector:
         return names
 
 
-class RandomProjection(DefaultsOnUnpickling, TransformerMixin, BaseEstimator):
+class RandomProjection(MigratesOnUnpickling, TransformerMixin, BaseEstimator):
     """Project standardised data on random unit directions, and rescale each to [0, 1].
 
     Categories count as 0/1 features. A missing number counts as the training mean.

@@ -9,10 +9,10 @@ import numpy as np
 from sumsep_cli.models.auto.blending import Blend
 from sumsep_cli.models.auto.candidates import Candidate
 from sumsep_cli.models.auto.pruning import prune
-from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.shared.solver import Terms
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tables.columns.column import Column
 
 
 def fold_models(

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.auto.folds import Folds
 from sumsep_cli.models.monitor import Monitor
 from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.shared.solver import Terms
+from sumsep_cli.tasks.splits import Folds
 
 
 class Problem(NamedTuple):

@@ -9,10 +9,10 @@ import numpy as np
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.auto.views import View
 from sumsep_cli.models.explain.variances import Variances
-from sumsep_cli.models.inputs.columns import Column, input_columns
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.shared.solver import Terms
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tables.columns.column import Column, input_columns
 
 MOST_PAIRS = 24  # that one fold's model chooses
 _MOST_TERMS_A_SET = 16

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.auto.folds import FOLDS
 from sumsep_cli.models.auto.recipes import ADAM_RECIPES, RIDGES, AdamRecipe
 from sumsep_cli.models.kernels.lanes import LANES
 from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.separable.shared.solver import Schedule, usual_steps
+from sumsep_cli.tasks.splits import FOLDS
 
 _FINALISTS = 4  # at most
 _SCREENED_FROM = 64  # features

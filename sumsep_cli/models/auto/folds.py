@@ -1,28 +1,13 @@
-"""The four folds on which `auto` tunes itself."""
+"""Choosing folds on which `auto` can tell good models from bad."""
 
 import warnings
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from sumsep_cli.errors import InputError
-from sumsep_cli.models.inputs.strata import group_rarity, rarity
+from sumsep_cli.errors import FoldWarning, InputError
 from sumsep_cli.models.objectives import Objective
-
-FOLDS = 4  # so that four recipes fill Newton's 16 lanes
-# With times: the shares of the rows that three of the folds train on. Each holds out the next 15%.
-_EARLIER = (0.85, 0.7, 0.55)
-
-
-class FoldWarning(UserWarning):
-    """The groups or times could not be kept apart as they should."""
-
-
-class Folds(NamedTuple):
-    held_out: np.ndarray  # [row] the fold that is scored on it, or -1. Fold 0 always has rows
-    training: np.ndarray  # [fold, row]
-    averaged: tuple[int, ...]  # the folds whose models make up the result
+from sumsep_cli.tasks.splits import FOLDS, Folds, dealt_folds, forward_folds, others_train, rarity
 
 
 def make_folds(
@@ -44,40 +29,6 @@ def make_folds(
                 warnings.warn(compromise, FoldWarning, stacklevel=4)
             return folds._replace(held_out=held_out)
     return folds
-
-
-def dealt_folds(
-    strata: np.ndarray, rng: np.random.Generator, groups: np.ndarray | None = None
-) -> Folds:
-    """Deal out the rows, or whole groups from large to small, beginning with the rarest stratum."""
-    if groups is None:
-        return _others_train(
-            np.lexsort((rng.random(len(strata)), rarity(strata))).argsort() % FOLDS
-        )
-    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    order = np.lexsort((rng.random(len(sizes)), -sizes, group_rarity(strata, groups)))
-    return _others_train((order.argsort() % FOLDS)[groups])
-
-
-def forward_folds(
-    times: np.ndarray, rng: np.random.Generator, groups: np.ndarray | None = None
-) -> Folds:
-    """Three folds are scored on later rows than they train on, and the last trains on all rows.
-
-    With `groups`, each is scored on the later rows of a third of the groups, and trains on none of
-    those. The result averages the two folds that have seen the latest rows.
-    """
-    cuts = np.maximum(np.quantile(times, _EARLIER, method="higher"), times.min() + 1)
-    training = np.vstack([times < cuts[:, None], np.ones(len(times), bool)])
-    held_out = np.where(training[-2], -1, training.argmin(axis=0))
-    if groups is not None:
-        latest = np.zeros(groups.max() + 1, int)
-        np.maximum.at(latest, groups, times)
-        third = (np.lexsort((rng.random(len(latest)), -latest)).argsort() % len(cuts))[groups]
-        held_out = np.where(times >= cuts[third], third, -1)
-        for fold in range(len(cuts)):
-            training[fold] &= ~np.isin(groups, groups[held_out == fold])
-    return Folds(held_out, training, (0, FOLDS - 1))
 
 
 def _from_strict_to_loose(
@@ -102,7 +53,7 @@ def _from_strict_to_loose(
         if groups is None:
             rarest = times[rarity(objective.outcomes) == 0]
             cuts = np.quantile(rarest, np.arange(1, FOLDS) / FOLDS, method="higher")
-            yield _others_train(np.searchsorted(cuts, times, side="right")), warning
+            yield others_train(np.searchsorted(cuts, times, side="right")), warning
     if groups is not None:
         yield dealt_folds(objective.strata, rng, groups), warning
     yield (
@@ -120,7 +71,3 @@ def _tell_outcomes_apart(outcomes: np.ndarray, held_out: np.ndarray, training: n
     return all(
         len(np.unique(outcomes[rows])) >= needed for rows in (*training, held_out == 0, *scored)
     )
-
-
-def _others_train(held_out: np.ndarray) -> Folds:
-    return Folds(held_out, held_out != np.arange(FOLDS)[:, None], tuple(range(FOLDS)))

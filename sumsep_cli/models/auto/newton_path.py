@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from sumsep_cli.models.auto.candidates import Candidate, Problem
-from sumsep_cli.models.auto.folds import FOLDS
 from sumsep_cli.models.auto.recipes import NEWTON_RANK, NEWTON_RECIPES, RIDGES, NewtonRecipe
 from sumsep_cli.models.inputs.columns import kernel_block
 from sumsep_cli.models.kernels.lanes import LANES
@@ -19,10 +18,11 @@ from sumsep_cli.models.separable.expansion import own_terms
 from sumsep_cli.models.separable.regularisers import product_of_forms, roughness
 from sumsep_cli.models.separable.sample import Sample, sort_rows
 from sumsep_cli.models.separable.shared.solver import Terms
-from sumsep_cli.models.separable.solvers.descent import Task
+from sumsep_cli.models.separable.solvers.descent import Minimisation
 from sumsep_cli.models.separable.solvers.newton import NewtonSolver
 from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.models.separable.starts import tilted_start, tilts
+from sumsep_cli.tasks.splits import FOLDS
 
 _TOLERANCE = 1e-2  # at each ridge; the next continues from there
 _PERTURBATION = 0.05  # between ridges, so that equal terms can separate
@@ -59,7 +59,7 @@ def newton_path(
     weights = np.tile([problem.training_weights(fold) for fold in range(FOLDS)], (len(recipes), 1))
     starts = np.transpose([objective.start(lane) for lane in weights])
     shares = (weights.T / weights.sum(axis=1)).astype(np.float32)
-    task = Task(sample, objective.y, shares, starts, rank, objective.loss)
+    task = Minimisation(sample, objective.y, shares, starts, rank, objective.loss)
     # Coupled outputs stop in all lanes at once. A fixed count keeps the folds independent.
     stopping = Stopping(min(sweeps, 3), 0.0, 1) if task.coupled else Stopping(sweeps, _TOLERANCE, 1)
     solver = NewtonSolver(task)

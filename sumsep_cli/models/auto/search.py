@@ -12,7 +12,6 @@ from sumsep_cli.models.auto.blending import Blend, blend
 from sumsep_cli.models.auto.candidates import Candidate, Problem
 from sumsep_cli.models.auto.constraints import Constraints, strongest_pairs
 from sumsep_cli.models.auto.effort import effort_for
-from sumsep_cli.models.auto.folds import FOLDS
 from sumsep_cli.models.auto.newton_path import newton_candidates
 from sumsep_cli.models.auto.recipes import AdamRecipe
 from sumsep_cli.models.auto.screening import feature_scores, paired_features
@@ -20,6 +19,7 @@ from sumsep_cli.models.auto.views import View
 from sumsep_cli.models.auto.warm_up import load_kernels
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.threads import in_threads
+from sumsep_cli.tasks.splits import FOLDS
 
 # What a fold keeps of a wide table. With limited interactions, each column needs terms of its own.
 _MANY_COLUMNS, _LIMITED_COLUMNS, _FEW_COLUMNS = 1000, 128, 20

@@ -10,11 +10,11 @@ from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.auto.effort import level_for
 from sumsep_cli.models.auto.search import Search
-from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.knots import mixed_knots
 from sumsep_cli.models.separable.settings import column_levels
 from sumsep_cli.models.separable.shared.rows import locate_rows
+from sumsep_cli.tables.columns.column import Column
 
 _PRUNING_ROWS = 1000
 _PRUNING_LOSS = 0.0005  # the share of its held-out loss that pruning may add to a fold's model

@@ -13,7 +13,6 @@ import numpy as np
 
 from sumsep_cli.models.auto.adam_folds import AdamFolds
 from sumsep_cli.models.auto.candidates import Problem
-from sumsep_cli.models.auto.folds import FOLDS, dealt_folds
 from sumsep_cli.models.auto.newton_path import newton_path
 from sumsep_cli.models.auto.recipes import SCREENING
 from sumsep_cli.models.auto.views import View
@@ -25,6 +24,7 @@ from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.knots import mixed_knots
 from sumsep_cli.models.separable.shared.rows import locate_rows
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tasks.splits import FOLDS, dealt_folds
 
 
 @cache

@@ -4,10 +4,10 @@ from itertools import groupby
 
 import numpy as np
 
-from sumsep_cli.columns.column import Column
 from sumsep_cli.models.additive.encoding import WeightRange
 from sumsep_cli.models.additive.functions import AdditiveFunctions
 from sumsep_cli.models.explain.effect import Effect
+from sumsep_cli.tables.columns.column import Column
 
 
 def additive_effects(functions: AdditiveFunctions) -> list[Effect]:

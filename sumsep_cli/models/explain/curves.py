@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.columns.dates import DATE_PARTS
 from sumsep_cli.models.explain.contributions import baselines
 from sumsep_cli.models.explain.effect import Effect
 from sumsep_cli.models.explain.effects import feature_effects
 from sumsep_cli.models.explain.outputs import Outputs
 from sumsep_cli.models.explain.tables import baseline_name, check_explainable
 from sumsep_cli.models.fitted import FittedModel
+from sumsep_cli.tables.columns.dates import DATE_PARTS
 
 FIELDS = ["column", "value", "effect", "low", "high", "share"]
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sumsep_cli.columns.column import Column
+from sumsep_cli.tables.columns.column import Column
 
 
 class Effect(NamedTuple):

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.columns.column import free_name
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.explain.contributions import contributions
 from sumsep_cli.models.explain.effects import feature_effects
@@ -13,6 +12,7 @@ from sumsep_cli.models.explain.variances import Variances
 from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.models.inputs.limits import check_count
 from sumsep_cli.models.separable.expansion import Expansion
+from sumsep_cli.tables.columns.column import free_name
 
 MOST_LISTED = 10**9
 

@@ -7,19 +7,15 @@ import numpy as np
 from scipy.sparse import issparse
 from sklearn.utils import check_array
 
-from sumsep_cli.columns.categories import UNSEEN
-from sumsep_cli.columns.column import Column, input_columns, needed_inputs
-from sumsep_cli.columns.dates import DATE_PARTS, date_part
-from sumsep_cli.columns.drift import Drift, Importances, is_plainly_ordinary
-from sumsep_cli.columns.values import Facts, Style
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.inputs import frames
-from sumsep_cli.models.inputs.frames import ColumnWarning
 from sumsep_cli.models.inputs.limits import spreads
 from sumsep_cli.models.kernels.blocks import BLOCK_ROWS
 from sumsep_cli.models.kernels.ranges import widen_ranges
-
-__all__ = ["UNSEEN", "Column", "ColumnWarning", "input_columns", "needed_inputs"]
+from sumsep_cli.tables.columns.column import Column, input_columns, needed_inputs
+from sumsep_cli.tables.columns.dates import DATE_PARTS, date_part
+from sumsep_cli.tables.columns.drift import Drift, Importances, is_plainly_ordinary
+from sumsep_cli.tables.columns.values import Facts, Style
 
 _LARGEST = 1e300  # so that no difference overflows
 _SAMPLE_ROWS = 500  # for the medians, and for comparing new rows with them

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.inputs.sparsity import nonzeros
+from sumsep_cli.tables.columns.column import Column
 
 _LARGEST_SHARE = 1 / 8  # of the rows; a commoner pattern is a feature of the data
 _DISAGREEMENT = 0.25  # of what independent labels would show

@@ -11,20 +11,16 @@ import pandas as pd
 import pyarrow as pa
 from narwhals.stable.v2.dependencies import is_into_dataframe, is_polars_lazyframe
 
-from sumsep_cli.columns import ids
-from sumsep_cli.columns.arrow import to_arrow
-from sumsep_cli.columns.column import Column
-from sumsep_cli.columns.kinds import CATEGORY, NUMBER
-from sumsep_cli.columns.messages import left_out, listed, one_note
-from sumsep_cli.columns.typer import recorded, survey, type_column
-from sumsep_cli.columns.values import Facts, Style, Values
-from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.errors import ColumnWarning, InputError, unknown_name
+from sumsep_cli.tables.columns import ids
+from sumsep_cli.tables.columns.arrow import to_arrow
+from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.columns.kinds import CATEGORY, NUMBER
+from sumsep_cli.tables.columns.messages import left_out, listed, one_note
+from sumsep_cli.tables.columns.typer import recorded, survey, type_column
+from sumsep_cli.tables.columns.values import Facts, Style, Values
 
 _TRUTH_VALUES = ("False", "True")
-
-
-class ColumnWarning(UserWarning):
-    """A column, or a value in it, is left out, or may not be read as it was meant."""
 
 
 def is_frame(X: Any) -> bool:

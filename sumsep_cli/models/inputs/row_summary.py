@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import issparse
 
-from sumsep_cli.columns.column import Column
 from sumsep_cli.models.inputs.near_copies import near_copies
+from sumsep_cli.tables.columns.column import Column
 
 ENOUGH_ROWS = 3  # counts stop here
 _SAMPLE_ROWS = 5_000

@@ -8,16 +8,12 @@ import pandas as pd
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from sumsep_cli.errors import InputError
+from sumsep_cli.errors import InputError, TargetWarning
 
 # Numeric labels look like a quantity if there are this many, or fewer of which one hardly recurs.
 _MANY_CLASSES, _SEVERAL_CLASSES, _FEW_ROWS = 50, 10, 2
 _NUMBERS = (int, float, np.number, np.bool_)
 _USE_REGRESSOR = "To predict a number, use SumSepRegressorCV."
-
-
-class TargetWarning(UserWarning):
-    """The labels of a classifier look like a quantity."""
 
 
 def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -63,17 +59,6 @@ def read_numbers(y: Any) -> np.ndarray:
             fault = f"is {str(given[row])!r}, which is no number. For classes, use a classifier."
         raise InputError(f"Row {row + 1} of the target y {fault}")
     return numbers
-
-
-def unfit_targets(y: np.ndarray, loss: str, power: float) -> tuple[np.ndarray, str]:
-    """Which numbers a loss cannot take, and what to say of one, after "... is 0, "."""
-    if loss == "gamma":
-        return y <= 0, "and the gamma loss needs numbers above 0. Correct it, or choose tweedie."
-    if (loss, power) == ("tweedie", 2):
-        return y <= 0, "and the power 2 needs numbers above 0. Correct it, or lower the power."
-    if loss in ("poisson", "tweedie"):
-        return y < 0, f"and the {loss} loss takes none below 0. Correct it, or choose another loss."
-    return np.zeros(len(y), bool), ""
 
 
 def as_column(y: Any) -> np.ndarray:

@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.inputs.columns import Column, learn_columns
+from sumsep_cli.models.inputs.columns import learn_columns
 from sumsep_cli.models.inputs.frames import column_labels, is_frame
+from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tasks.task import Task
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,10 @@ class TrainingRows:
     classes: np.ndarray | None
     kept: np.ndarray  # [row as given] whether it is among these
     named: bool  # whether the table had text for names
+
+    @property
+    def task(self) -> Task:
+        return Task(self.y, () if self.classes is None else tuple(self.classes), self.weights)
 
 
 def training_rows(

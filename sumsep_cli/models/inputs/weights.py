@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sumsep_cli.columns.categories import UNSEEN, category_text, match_categories
 from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.tables.columns.categories import UNSEEN, category_text, match_categories
 
 
 def row_weights(

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from sumsep_cli.columns.dates import DATE_PARTS
 from sumsep_cli.models.fitted import FittedModel
-from sumsep_cli.models.inputs.columns import Column, input_columns
+from sumsep_cli.tables.columns.column import Column, input_columns
+from sumsep_cli.tables.columns.dates import DATE_PARTS
 
 _COLUMNS = TypeAdapter(list[Column])
 _IN_COLUMN_UNITS = (-1e301, 1e301)  # a little more than a table may hold

@@ -84,23 +84,16 @@ which are its attributes of those names. With a projection, `projector_direction
 `{"$pairs": [[key, value], ...]}`
     A dict with a key that is not text, or that begins with a dollar sign.
 
-**Formats 1 and 2** have no `link`, `threshold`, `exposure` or `summary`. Their `extra` has the
-`positive` class as text, and the order of the dates as `day_first`. Format 1 also has no
-`class_type`, no `fitted` and none of the objects above, and it stores a `class_weight` dict as a
-list of pairs. In place of `factors` and `mixing` it has `coefficients[output][state][term]`, as
-each output has terms of its own.
+Earlier formats are described in `migrations.py`.
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
 
-from sumsep_cli.columns.categories import UNSEEN, category_text, match_categories
 from sumsep_cli.models.fitted import FittedModel, n_outputs
-from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.inputs.row_summary import RowSummary
 from sumsep_cli.models.saving.checks import (
     check_magnitudes,
@@ -108,9 +101,10 @@ from sumsep_cli.models.saving.checks import (
     checked_classes,
     checked_columns,
 )
-from sumsep_cli.models.saving.values import from_json, to_json
-from sumsep_cli.models.separable.expansion import own_terms
+from sumsep_cli.models.saving.migrations import migrated
+from sumsep_cli.models.saving.values import to_json
 from sumsep_cli.models.separable.settings import check_n_jobs
+from sumsep_cli.tables.columns.column import Column
 
 FORMAT = "sumsep-model"
 VERSION = 3
@@ -148,8 +142,7 @@ def to_document(estimator: Any, model: FittedModel) -> dict[str, Any]:
 
 def from_document(document: dict[str, Any], kind: type) -> Any:
     """The estimator, of the class `kind`. A damaged document raises one of `DAMAGE`."""
-    version = document["version"]
-    document = _from_format_1(document) if version == 1 else from_json(document)
+    document = migrated(document)
     estimator = kind(**document["params"])
     check_n_jobs(estimator._threads)
     classes = None
@@ -162,19 +155,12 @@ def from_document(document: dict[str, Any], kind: type) -> Any:
         estimator._link(classes),
     )
     named, extra = bool(document["named_columns"]), dict(document["extra"].items())
-    model = FittedModel(columns, scorer, classes, link, named, extra=extra)
-    if version < 3:
-        model = with_positive_of_extra(model)
-        document["fitted"].pop("projector_", None)  # stored there if it was None
-        if "converged" in state:
-            estimator.converged_ = bool(state["converged"])
-    else:
-        if document["link"] != link:
-            raise ValueError(f"its link {document['link']!r} is not that of its loss")
-        rules = {name: document[name] for name in ("positive", "threshold", "exposure")}
-        summary = document["summary"]
-        summary = None if summary is None else RowSummary.from_state(summary, columns)
-        model = replace(model, summary=summary, **rules)
+    if document.get("link", link) != link:
+        raise ValueError(f"its link {document['link']!r} is not that of its loss")
+    rules = {name: document[name] for name in ("positive", "threshold", "exposure")}
+    summary = document["summary"]
+    summary = None if summary is None else RowSummary.from_state(summary, columns)
+    model = FittedModel(columns, scorer, classes, link, named, summary, extra=extra, **rules)
     check_rules(model)
     for name, value in document["fitted"].items():
         if not _is_fitted_attribute(name) or hasattr(type(estimator), name):
@@ -186,31 +172,6 @@ def from_document(document: dict[str, Any], kind: type) -> Any:
 
 def cause_of(damage: Exception) -> str:
     return f"{damage} is missing" if isinstance(damage, KeyError) else str(damage).rstrip(".")
-
-
-def with_positive_of_extra(model: FittedModel) -> FittedModel:
-    """Before format 3, the positive class was text among the extra JSON."""
-    extra = dict(model.extra)
-    if (label := extra.pop("positive", None)) is None or model.classes is None:
-        return replace(model, extra=extra)
-    [place] = match_categories([str(label)], [*map(category_text, model.classes.tolist())], True)
-    if place == UNSEEN:
-        raise ValueError("its 'positive' is none of its classes")
-    return replace(model, positive=place, extra=extra)
-
-
-def _from_format_1(document: dict[str, Any]) -> dict[str, Any]:
-    params, state = dict(document["params"]), dict(document["state"])
-    if isinstance(params.get("class_weight"), list):
-        params["class_weight"] = dict(params["class_weight"])
-    if "coefficients" in state:  # [output][state][term]: each output had terms of its own
-        coefficients = np.array(state.pop("coefficients"), float)
-        if not coefficients.size:
-            coefficients = coefficients.reshape(len(coefficients), 0, 0)
-        factors, mixing = own_terms(coefficients)
-        state |= {"factors": factors.T, "mixing": mixing}
-    class_type = _type_name(np.array(document["classes"]))
-    return document | {"params": params, "state": state, "class_type": class_type, "fitted": {}}
 
 
 def _class_entries(classes: np.ndarray | None) -> dict[str, Any]:

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from sumsep_cli.models.inputs.columns import Column, kernel_block, row_blocks
+from sumsep_cli.models.inputs.columns import kernel_block, row_blocks
 from sumsep_cli.models.kernels.lanes import LANES, lane_array
 from sumsep_cli.models.kernels.locate import TermGroups, evaluate_block
 from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.models.stored_arrays import stored_array
 from sumsep_cli.models.threads import in_threads
+from sumsep_cli.tables.columns.column import Column
 
 _DENSE_VALUES = 2**20
 _ROWS_AT_ONCE = 40  # their states fit the first-level cache

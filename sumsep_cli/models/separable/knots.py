@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sumsep_cli.models.inputs.columns import Column, kernel_block
+from sumsep_cli.models.inputs.columns import kernel_block
 from sumsep_cli.models.inputs.sparsity import MOSTLY, dense_column, nonzeros
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tables.columns.column import Column
 
 _PROBE_ROWS = 64
 _QUANTILE_ROWS = 50_000

@@ -5,9 +5,9 @@ from numbers import Integral
 from typing import Any
 
 from sumsep_cli.errors import InputError, unknown_name
-from sumsep_cli.models.inputs.columns import Column, input_columns
 from sumsep_cli.models.inputs.limits import check_choice, check_count, check_number
 from sumsep_cli.models.kernels.losses import LOSSES
+from sumsep_cli.tables.columns.column import Column, input_columns
 
 DEFAULT_LEVEL = 3
 _MAX_LEVEL = 10

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.kernels.lanes import LANES
 from sumsep_cli.models.kernels.locate import Locator
+from sumsep_cli.tables.columns.column import Column
 
 
 class Spaces:

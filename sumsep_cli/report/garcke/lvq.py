@@ -23,7 +23,7 @@ def codebook_sizes(results: Sequence[Result]) -> list[Table]:
     table = Table("claims-lvq", title, header, appendix=True)
     pairs = meyer_panel.published_pairs()
     for block in (block for result in results for block in main_blocks(result)):
-        runs = meyer_panel.r_runs(block.dataset, block.digest, block.protocol, extras=True)
+        runs = meyer_panel.r_runs(block.dataset, block.digest, block.settings, extras=True)
         means = runs.groupby("method")["error"].agg(lambda errors: errors.mean(skipna=False))
         if DEFAULT_LVQ in means:
             ahead = ((pairs["dataset"] == block.dataset) & (pairs["worse"] == "lvq")).sum()

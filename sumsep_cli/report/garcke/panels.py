@@ -9,8 +9,8 @@ import pandas as pd
 from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.meyer_panel import OVERALL, PYTHON_NAMES, R_NAMES
 from sumsep_cli.bench.experiments.result import DatasetBlock, Result
-from sumsep_cli.bench.methods.method import PANEL
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.evaluation.methods.method import PANELS
 from sumsep_cli.report.render.cells import mean_cell
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number
@@ -27,7 +27,7 @@ class Panel:
 
 
 IN_R = Panel("meyer", "Meyer's 17 methods in R", list(R_NAMES.values()), R_NAMES["svm"])
-IN_PYTHON = Panel("baselines", "our Python baselines", PANEL, "svm")
+IN_PYTHON = Panel("baselines", "our Python baselines", PANELS["classify"], "svm")
 
 
 def main_blocks(result: Result) -> list[DatasetBlock]:
@@ -37,7 +37,7 @@ def main_blocks(result: Result) -> list[DatasetBlock]:
 def why_not_r(*results: Result) -> str | None:
     """A note on why R's recorded errors do not serve these results; None if they do."""
     blocks = [block for result in results for block in main_blocks(result)]
-    reasons = (meyer_panel.mismatch(one.dataset, one.digest, one.protocol) for one in blocks)
+    reasons = (meyer_panel.mismatch(one.dataset, one.digest, one.settings) for one in blocks)
     reason = next(filter(None, reasons), None) if blocks else "The main part has no runs"
     return reason and f"{reason}, so the ranks are not among the paper's 17 methods."
 
@@ -45,7 +45,7 @@ def why_not_r(*results: Result) -> str | None:
 def with_r_runs(result: Result) -> Result:
     """With R's recorded runs on the sets of the main part. `why_not_r` must allow it."""
     frames = [
-        meyer_panel.r_runs(one.dataset, one.digest, one.protocol).assign(
+        meyer_panel.r_runs(one.dataset, one.digest, one.settings).assign(
             part="r", seconds=np.nan, converged=True
         )
         for one in main_blocks(result)

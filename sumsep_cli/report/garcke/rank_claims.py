@@ -8,13 +8,14 @@ import numpy as np
 from sumsep_cli.bench.analysis.outcomes import INCOMPLETE, outcome
 from sumsep_cli.bench.analysis.published import published
 from sumsep_cli.bench.analysis.statistics import resampled_medians
-from sumsep_cli.bench.analysis.summary import Summary, as_loss, rivals
+from sumsep_cli.bench.analysis.summary import Summary, rivals
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.garcke.panels import Panel, unfitted_notes
 from sumsep_cli.report.garcke.tables import VARIANTS
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number
+from sumsep_cli.tasks.metrics import METRICS
 
 PAPER_SETS, DRAWS = 10, 1000
 
@@ -56,7 +57,7 @@ def _standings(results: list[Result], panel: Panel) -> Iterator[Standing]:
             others = [svm, *rivals(summaries, svm, panel.methods)]
             values = np.array([own.values for own in (*variants, *others)])
             resampled = resampled_medians(values, svm.groups, DRAWS, random)
-            medians = as_loss(np.vstack([np.median(values, axis=1), resampled]), "error")
+            medians = METRICS["error"].as_loss(np.vstack([np.median(values, axis=1), resampled]))
             ours, theirs = np.hsplit(medians, [len(variants)])
             signs = np.sign(ours.min(axis=1, keepdims=True) - theirs)
             rank, ties = 1 + (signs > 0).sum(axis=1), (signs == 0).sum(axis=1)

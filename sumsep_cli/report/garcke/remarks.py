@@ -1,4 +1,4 @@
-"""The experiment `remarks`: the rank that suffices, the hinge's h, and the two losses' times."""
+"""The experiment `remarks`: the rank that suffices, h, the losses' times, selection and sweeps."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -16,13 +16,14 @@ from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import number, significant
 
-RANKS, HINGE, TIMES = "main", "hinge", "times"
+RANKS, HINGE, TIMES, SELECTION, SWEEPS = "main", "hinge", "times", "selection", "sweeps"
 REGULARISERS = ("local", "global")
 USUAL_H, OTHER_H = "0.05", ("0.01", "0.5")
 SOLVERS = {"lbfgs": "L-BFGS", "newton": "our Newton step"}
 SIMILAR_TIME = 2  # a factor
 NOTE = (
-    f"Rank 4 suffices in a case if the whole interval of its excess error is below {SIMILAR:g} "
+    "Rank 4 suffices in a case if the whole interval of its excess error over rank 7 is below "
+    f"{SIMILAR:g} "
     "point, and falls short if all of it is above; often means half the cases. h matters little "
     f"if every interval lies within {SIMILAR:g} point of zero. Times are similar if the interval "
     f"of their ratio's geometric mean over the sets lies within a factor of {SIMILAR_TIME}."
@@ -30,14 +31,19 @@ NOTE = (
 
 
 def remarks(result: Result) -> list[Exhibit]:
-    subtitles = {RANKS: "rank 4 against ranks up to 7", HINGE: "the hinge's h"}
+    subtitles = {
+        RANKS: "rank 4 against rank 7",
+        HINGE: "the hinge's h",
+        SELECTION: "selection on four folds, and at a fixed rank and level",
+        SWEEPS: "20 sweeps against 200",
+    }
     errors = (renamed(result.part(part), part, text) for part, text in subtitles.items())
     return [*(metric_table(part) for part in errors if part.blocks), _times(result.part(TIMES))]
 
 
 def remark_findings(result: Result) -> Iterator[Finding]:
     ranks = [
-        case(result, dataset, [f"ll-{reg}-rank-4"], [f"sumsep-ll-{reg}"], reg)
+        case(result, dataset, [f"ll-{reg}-rank-4"], [f"ll-{reg}-rank-7"], reg)
         for dataset in result.datasets
         for reg in REGULARISERS
     ]

@@ -2,7 +2,13 @@
 
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.render.cells import blocks_of, mean_cell, median_cell, spread_notes
+from sumsep_cli.report.render.cells import (
+    blocks_of,
+    mean_cell,
+    mean_heading,
+    median_cell,
+    spread_notes,
+)
 from sumsep_cli.report.render.exhibits import Exhibit
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import significant
@@ -10,7 +16,14 @@ from sumsep_cli.report.significance import per_set_tests
 
 
 def solvers(result: Result) -> list[Exhibit]:
-    header = ["data set", "method", "runs", "mean (sd)", "median (IQR)", "s/run"]
+    header = [
+        "data set",
+        "method",
+        "runs",
+        mean_heading(result.summaries().values()),
+        "median (IQR)",
+        "s/run",
+    ]
     header += ["relative time", "unconverged"]
     table = Table(result.name, f"{result.title}. Test error (%) and time", header, labels=2)
     summaries = result.summaries()

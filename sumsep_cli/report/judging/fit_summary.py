@@ -2,20 +2,19 @@
 
 from typing import Any
 
-from sumsep_cli.bench.analysis.judgement import NumberLoss
-from sumsep_cli.bench.splitting.dependent_data import columns_aside
-from sumsep_cli.columns.categories import category_text
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.models.fitted import fitted_model
 from sumsep_cli.report.data_tables import columns_table
 from sumsep_cli.report.judging.numbers import loss_object
 from sumsep_cli.report.render.table import to_terminal
+from sumsep_cli.tables.columns.categories import category_text
+from sumsep_cli.tasks.losses import NumberLoss
 
 
 def columns_text(dataset: Dataset) -> str:
     """How each column was read. One that is set aside shows what for."""
     table = columns_table(dataset)
-    roles = {values.name: role for role, values in columns_aside(dataset).items()}
+    roles = {values.name: role for role, values in dataset.roles.items()}
     for row in table.rows:
         row[1] = roles.get(row[0], row[1])
     return to_terminal(table)

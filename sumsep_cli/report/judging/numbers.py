@@ -4,18 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from sumsep_cli.bench.analysis.judgement import NumberJudgement, NumberLoss
+from sumsep_cli.evaluation.judgement import NumberJudgement
 from sumsep_cli.report.render.table import Table, to_terminal
 from sumsep_cli.report.render.text import ABSENT
-
-_LOSS_NAMES = {
-    "squared_error": "RMSE",
-    "absolute_error": "MAE",
-    "quantile": "pinball loss",
-    "poisson": "Poisson deviance",
-    "gamma": "gamma deviance",
-    "tweedie": "Tweedie deviance",
-}
+from sumsep_cli.tasks.losses import NumberLoss
+from sumsep_cli.tasks.metrics import METRICS, ranking_metrics
 
 
 def loss_object(loss: NumberLoss) -> dict[str, Any]:
@@ -28,13 +21,13 @@ def loss_object(loss: NumberLoss) -> dict[str, Any]:
 
 def as_object(judgement: NumberJudgement) -> dict[str, Any]:
     """A measure that does not apply is None."""
-    measures = judgement.measures | {"share_below": judgement.share_below}
+    measures = judgement.measures
     finite = {name: value if math.isfinite(value) else None for name, value in measures.items()}
-    return {"rows": len(judgement.y), **finite, **loss_object(judgement.loss)}
+    return {"rows": len(judgement.task), **finite, **loss_object(judgement.task.loss)}
 
 
 def evaluation_text(judgement: NumberJudgement) -> str:
-    return _with_measures("Test", f"({len(judgement.y):,} rows)", judgement)
+    return _with_measures("Test", f"({len(judgement.task):,} rows)", judgement)
 
 
 def estimate_text(judgement: NumberJudgement, errors: Sequence[float], folds: str, on: str) -> str:
@@ -49,30 +42,37 @@ def statistic(loss: NumberLoss) -> str:
 
 
 def _with_measures(kind: str, remark: str, judgement: NumberJudgement) -> str:
-    measures, loss = judgement.measures, judgement.loss
-    name, of_rate = _LOSS_NAMES[loss.loss], "" if judgement.exposure is None else " rate"
+    measures, loss = judgement.measures, judgement.task.loss
+    name, of_rate = loss.title, "" if judgement.task.exposure is None else " rate"
     lines = [
         f"{kind} {name}: {_amount(judgement.error)} {remark}",
         f"Always predicting the {statistic(loss)}{of_rate}: {_amount(judgement.baseline_error)}",
     ]
-    lines += [
-        f"{key.upper()}: {_amount(measures[key])}" for key in ("rmse", "mae") if key.upper() != name
-    ]
-    if not math.isnan(measures["r2"]):
-        lines.append(f"R²: {measures['r2']:.4f}")
+    shown = [key for key in ranking_metrics("regress") if METRICS[key].word != name]
+    shown += ["predicted_over_observed"] * (loss.level is None) + ["gini"]
+    for metric, value in ((METRICS[key], measures[key]) for key in shown):
+        if not math.isnan(value):
+            lines.append(
+                f"{metric.heading}: {f'{value:.4f}' if metric.decimals else _amount(value)}"
+            )
     if loss.level is not None:
-        lines.append(f"Rows at or below their prediction: {judgement.share_below:.1%}")
+        lines.append(f"Rows at or below their prediction: {measures['share_below']:.1%}")
     return "\n".join([*lines, "", to_terminal(_groups_table(judgement))])
 
 
 def _groups_table(judgement: NumberJudgement) -> Table:
-    groups = judgement.by_prediction()
+    groups, task = judgement.by_prediction(), judgement.task
     title = "Rows in groups, from the lowest predictions to the highest"
-    title += "" if judgement.exposure is None else ", per unit of exposure"
-    header = ["group", "rows", "mean prediction", f"actual {statistic(judgement.loss)}"]
+    if task.exposure is not None:
+        title = (
+            "Deciles of equal exposure, from the lowest rates to the highest, per unit of exposure"
+        )
+    sizes = [] if task.rate_weights is None else ["weight" if task.exposure is None else "exposure"]
+    header = ["group", "rows", *sizes, "mean prediction", f"actual {statistic(task.loss)}"]
     table, spread = Table("groups", title, header), groups.actual.max() - groups.actual.min()
-    for number, (rows, *values) in enumerate(groups.itertuples(index=False), 1):
-        table.add(str(number), f"{rows:,}", *(_amount(value, spread) for value in values))
+    for number, (rows, weight, *values) in enumerate(groups.itertuples(index=False), 1):
+        figures = [_amount(weight)] * len(sizes) + [_amount(value, spread) for value in values]
+        table.add(str(number), f"{rows:,.0f}", *figures)
     return table
 
 

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from sumsep_cli.bench.analysis.judgement import NumberJudgement
+from sumsep_cli.evaluation.judgement import NumberJudgement
 from sumsep_cli.report.judging.numbers import statistic
 from sumsep_cli.report.model_plot.fonts import cover_glyphs
 from sumsep_cli.report.render.figures import COLOURS, new_figure
@@ -19,10 +19,14 @@ _GUIDE: dict[str, Any] = {"color": "0.3", "linestyle": ":", "linewidth": 1}
 
 
 def residuals_figure(judgement: NumberJudgement, title: str, target: str) -> Figure:
-    figure, n_rows = new_figure(12.6, 4.5), len(judgement.y)
+    figure, n_rows = new_figure(12.6, 4.5), len(judgement.task)
     against, residuals, deciles = figure.subplots(1, 3)
     rows = np.random.default_rng(0).permutation(n_rows)[:_MOST_POINTS]
-    y, predicted, name = judgement.y[rows], judgement.predicted[rows], plot_text(target, 30)
+    y, predicted, name = (
+        judgement.task.y[rows],
+        judgement.predictions.values[rows],
+        plot_text(target, 30),
+    )
 
     _scatter(against, predicted, y, "Actual against predicted")
     against.plot(*[against.get_xlim()] * 2, scalex=False, scaley=False, **_GUIDE)
@@ -72,9 +76,9 @@ def _draw_groups(axes: Axes, judgement: NumberJudgement, name: str) -> None:
     groups = judgement.by_prediction()
     places = np.arange(1, len(groups) + 1)
     axes.plot(places, groups.predicted, "o-", color=COLOURS[0], label="mean prediction")
-    actual = f"actual {statistic(judgement.loss)}"
+    actual = f"actual {statistic(judgement.task.loss)}"
     axes.plot(places, groups.actual, "s--", color=COLOURS[1], label=actual)
-    unit = "" if judgement.exposure is None else " per unit of exposure"
+    unit = "" if judgement.task.exposure is None else " per unit of exposure"
     axes.set(title="By decile of the prediction", xlabel="decile", ylabel=name + unit)
     axes.set_xticks(places)
     axes.legend(loc="upper left", fontsize="small")

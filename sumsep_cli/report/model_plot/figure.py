@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.estimator import TableEstimator
+from sumsep_cli.models.estimators.base import TableEstimator
 from sumsep_cli.models.explain.reasons import strongest_reasons
 from sumsep_cli.models.explain.tables import MOST_LISTED
 from sumsep_cli.models.fitted import FittedModel, fitted_model

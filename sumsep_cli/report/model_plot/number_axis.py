@@ -10,9 +10,9 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import EngFormatter, MaxNLocator, ScalarFormatter
 from scipy.interpolate import make_interp_spline
 
-from sumsep_cli.columns.clocks import DAY
-from sumsep_cli.columns.column import Column
-from sumsep_cli.columns.kinds import NUMBER
+from sumsep_cli.tables.columns.clocks import DAY
+from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.columns.kinds import NUMBER
 
 _EPOCH = dates.date2num(np.datetime64("1970-01-01"))
 _SAFE_DAYS = dates.date2num([datetime(1000, 1, 1), datetime(8000, 1, 1)])  # for matplotlib's ticks

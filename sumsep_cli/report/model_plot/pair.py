@@ -8,7 +8,6 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from sumsep_cli.columns.column import Column
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.explain.effect import Effect
 from sumsep_cli.models.explain.effects import pair_interaction
@@ -17,6 +16,7 @@ from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.report.model_plot import maps
 from sumsep_cli.report.model_plot.labels import View
 from sumsep_cli.report.render.figures import new_figure
+from sumsep_cli.tables.columns.column import Column
 
 _SHOWN_CLASSES = 3
 _MAP_INCHES = (6.0, 4.6)

@@ -7,6 +7,7 @@ from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number, with_spread
+from sumsep_cli.tasks.metrics import METRICS, metric_for
 
 UNAVAILABLE = "unavailable"
 
@@ -21,13 +22,14 @@ def blocks_of(table: Table, result: Result) -> Iterator[str]:
             yield dataset
 
 
-def digits(metric: str) -> int:
-    return 2 if metric in ("error", "balanced") else 3
+def figure_cell(value: float, metric: str, size: float | None = None, signed: bool = False) -> str:
+    """A figure in the target's unit gets four digits of `size`, by default of itself."""
+    return number(value, METRICS[metric].digits(value if size is None else size), signed)
 
 
 def metric_name(result: Result, metric: str) -> str:
     """The name of a result's table of this metric."""
-    return result.name if metric == "error" else f"{result.name}-{metric}"
+    return result.name if metric == metric_for(METRICS[metric].task) else f"{result.name}-{metric}"
 
 
 def failure(summary: Summary) -> str:
@@ -39,11 +41,13 @@ def mean_cell(summary: Summary | None, metric: str = "error", spread: bool = Tru
     if summary is None:
         return ABSENT
     sd = summary.sd if spread else None
-    return failure(summary) or with_spread(summary.mean, sd, digits(metric))
+    return failure(summary) or with_spread(summary.mean, sd, METRICS[metric].digits(summary.mean))
 
 
 def median_cell(summary: Summary | None, metric: str = "error") -> str:
-    return with_spread(summary.median, summary.iqr, digits(metric)) if summary else ABSENT
+    if summary is None:
+        return ABSENT
+    return with_spread(summary.median, summary.iqr, METRICS[metric].digits(summary.mean))
 
 
 def rank_cell(rank: int | None) -> str:
@@ -52,6 +56,12 @@ def rank_cell(rank: int | None) -> str:
 
 def p_cell(p: float) -> str:
     return "<0.001" if p < 0.001 else number(p, 3)
+
+
+def mean_heading(summaries: Iterable[Summary]) -> str:
+    """An sd of repeats is about a third of that of their folds, so the heading says which it is."""
+    kinds = sorted({summary.spread_of for summary in summaries if summary.runs > 1})
+    return f"mean (sd of {' or '.join(kinds)})" if kinds else "mean"
 
 
 def spread_notes(summaries: Iterable[Summary]) -> list[str]:

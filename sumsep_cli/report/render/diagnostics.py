@@ -1,6 +1,6 @@
 """The page's diagnostics: spread, cost, chosen parameters, failures and provenance."""
 
-import json
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import cycle
@@ -8,16 +8,18 @@ from itertools import cycle
 import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from sumsep_cli.bench.analysis.summary import METRIC_HEADINGS, METRICS
+from sumsep_cli.bench.analysis.summary import chosen_counts
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.datasets.catalogue.entries import label
 from sumsep_cli.report.comparison import with_all_runs
 from sumsep_cli.report.names import ShortNames
+from sumsep_cli.report.render.cells import figure_cell
 from sumsep_cli.report.render.exhibits import Picture
 from sumsep_cli.report.render.figures import COLOURS, label_inches, new_figure
 from sumsep_cli.report.render.table import Strong, Table
 from sumsep_cli.report.render.text import number, plot_text
-from sumsep_cli.report.significance import rankable_losses
+from sumsep_cli.report.significance import average, average_name, rankable_losses
+from sumsep_cli.tasks.metrics import METRICS
 
 EDGE_SHARE, FEWEST_RUNS_TO_FLAG = 0.5, 5
 
@@ -30,6 +32,10 @@ class Distribution:
     low: float
     high: float
     boxes: dict[str, np.ndarray]
+    metric: str
+
+    def text(self, value: float) -> str:
+        return figure_cell(value, self.metric, self.high)
 
     def position(self, error: float) -> str:
         """In percent of the axis."""
@@ -43,7 +49,13 @@ def distributions(result: Result) -> list[Distribution]:
         if own.runs > 1 and not np.isnan(own.mean):
             boxes[dataset][names(method)] = np.percentile(own.values, [0, 25, 50, 75, 100])
     return [
-        Distribution(label(dataset), np.min([*found.values()]), np.max([*found.values()]), found)
+        Distribution(
+            label(dataset),
+            np.min([*found.values()]),
+            np.max([*found.values()]),
+            found,
+            result.metric,
+        )
         for dataset, found in boxes.items()
     ]
 
@@ -56,7 +68,10 @@ def error_against_time(result: Result) -> Picture | None:
     for method in losses:
         seconds = np.array([summaries[dataset, method].seconds for dataset in losses.index])
         if len(seconds) and (seconds > 0).all() and np.isfinite(losses[method]).all():
-            points[method] = (np.exp(np.log(seconds).mean()), abs(losses[method].mean()))
+            points[method] = (
+                np.exp(np.log(seconds).mean()),
+                average(losses[method], result.metric),
+            )
     if len(points) < 2:
         return None
     labels = [f" {plot_text(names(method))}" for method in points]
@@ -70,7 +85,7 @@ def error_against_time(result: Result) -> Picture | None:
     axes.set(
         xscale="log",
         xlabel="seconds per run, geometric mean",
-        ylabel=f"{METRICS[result.metric]}, average",
+        ylabel=f"{METRICS[result.metric].title}, {average_name(result.metric)}",
     )
     axes.xaxis.set(
         major_locator=LogLocator(subs=(1, 3)),
@@ -89,7 +104,7 @@ def error_against_time(result: Result) -> Picture | None:
         fontsize=9,
     )
     sets = ", ".join(map(label, losses.index))
-    title = f"{METRIC_HEADINGS[result.metric]} against time, selection included, on: {sets}."
+    title = f"{METRICS[result.metric].heading} against time, selection included, on: {sets}."
     return Picture("time", names.caption(title, points), figure)
 
 
@@ -100,15 +115,8 @@ def chosen_parameters(result: Result) -> Table:
     header = ["data set", "method", "most often chosen", "at the edge of the grid"]
     table = Table("parameters", "Chosen parameters", header, labels=4, appendix=True)
     for (dataset, method), rows in runs.groupby(["dataset", "method"], sort=False):
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for params, count in Counter(rows["params"].tolist()).items():
-            for name, value in json.loads(params).items():
-                counts[name][f"{value:.3g}" if isinstance(value, float) else str(value)] += count
-        common = [
-            f"{name} = {value} ({count / len(rows):.0%})"
-            for name, values in counts.items()
-            for value, count in values.most_common(1)
-        ]
+        commonest = {n: next(iter(c.items())) for n, c in chosen_counts(rows["params"]).items()}
+        common = [f"{n} = {_short(v)} ({c / len(rows):.0%})" for n, (v, c) in commonest.items()]
         edges = Counter(" ".join(rows["edge"].tolist()).split())
         piles = [
             f"{edge} ({count / len(rows):.0%})"
@@ -123,6 +131,10 @@ def chosen_parameters(result: Result) -> Table:
             "Flagged where over half of the runs chose an end: a wider grid may do better."
         )
     return ShortNames.of(result).in_table(table)
+
+
+def _short(value: str) -> str:
+    return f"{float(value):.3g}" if re.fullmatch(r"-?\d+\.\d+(e.*)?", value) else value
 
 
 def troubled_runs(result: Result) -> Table:

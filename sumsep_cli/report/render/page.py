@@ -5,12 +5,11 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sumsep_cli.bench.analysis.summary import METRICS
 from sumsep_cli.bench.experiments.result import Result
 from sumsep_cli.report.render import diagnostics
 from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.table import Strong, Table, Tied
-from sumsep_cli.report.render.text import number
+from sumsep_cli.tasks.metrics import METRICS
 
 
 def page(
@@ -24,7 +23,6 @@ def page(
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters["number"] = number
     environment.filters["base64"] = lambda one: b64encode(one.png).decode() if images else ""
     environment.tests["picture"] = lambda exhibit: isinstance(exhibit, Picture)
     environment.tests["strong"] = lambda cell: isinstance(cell, Strong)

@@ -66,7 +66,7 @@ def plot_text(text: object, width: int = 150) -> str:
 def number(value: float | None, digits: int = 2, signed: bool = False) -> str:
     if value is None or math.isnan(value):
         return ABSENT
-    value = round(float(value), 9)  # so that rounding noise cannot change a printed digit
+    value = round(float(value), digits + 7)  # so that rounding noise cannot change a printed digit
     return f"{value:{'+' if signed else ''}z.{digits}f}"
 
 

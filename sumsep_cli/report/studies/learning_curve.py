@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 
 from sumsep_cli.bench.analysis.statistics import ALPHA
-from sumsep_cli.bench.analysis.summary import METRICS, Summaries
-from sumsep_cli.bench.methods.method import StudyPoint
+from sumsep_cli.bench.analysis.summary import Summaries
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.evaluation.methods.method import StudyPoint
 from sumsep_cli.report.paper_table import marked_cells, sd_notes
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT
+from sumsep_cli.tasks.metrics import METRICS
 
 
 def by_size(
@@ -34,7 +35,7 @@ def curve_table(
     methods = list(dict.fromkeys(method for _, method in summaries))
     curves = {m: points[m].curve(m) if m in points else m for m in methods}
     sizes = by_size(methods, points)
-    subject = f"{METRICS[metric]} by the number of training rows, mean ± sd"
+    subject = f"{METRICS[metric].title} by the number of training rows, mean ± sd"
     header = ["data set", "method", *(f"{size:,}" if size else "all" for size in sizes)]
     table = Table(name, f"{title}. {subject}" if title else subject, header, labels=2)
     for dataset in dict.fromkeys(dataset for dataset, _ in summaries):

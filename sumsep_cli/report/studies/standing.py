@@ -7,12 +7,13 @@ from statistics import fmean
 import numpy as np
 
 from sumsep_cli.bench.analysis.statistics import ALPHA, PairedTest, holm
-from sumsep_cli.bench.analysis.summary import Summaries, Summary, as_loss, rank, rivals
+from sumsep_cli.bench.analysis.summary import Summaries, Summary, rank, rivals
 from sumsep_cli.datasets.catalogue.entries import label
-from sumsep_cli.report.render.cells import digits, failure, mean_cell
+from sumsep_cli.report.render.cells import failure, figure_cell, mean_cell, mean_heading
 from sumsep_cli.report.render.table import Table
 from sumsep_cli.report.render.text import ABSENT, number
 from sumsep_cli.report.significance import compare_runs, difference_cells, marked_p
+from sumsep_cli.tasks.metrics import METRICS
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def matches_of(
         if method not in opponents:
             continue
         others = [] if np.isnan(own.mean) else rivals(summaries, own, opponents[method])
-        others.sort(key=lambda other: float(as_loss(other.mean, metric)))
+        others.sort(key=lambda other: float(METRICS[metric].as_loss(other.mean)))
         tested = (compare_runs([own], [one], test_to_train[dataset], metric) for one in others)
         tests = list(filter(None, tested))
         adjusted = holm(np.array([np.nan_to_num(test.p, nan=1.0) for test in tests]))
@@ -55,11 +56,18 @@ def matches_of(
 def _outcome(test: PairedTest, p: float, metric: str) -> str:
     if p >= ALPHA:
         return "undecided"
-    return "better" if as_loss(test.difference, metric) < 0 else "worse"
+    return "better" if METRICS[metric].as_loss(test.difference) < 0 else "worse"
 
 
 def tests_table(title: str, matches: Matches, metric: str) -> Table:
-    header = ["data set", "method", "against", "its mean (sd)", "difference", "95% interval"]
+    header = [
+        "data set",
+        "method",
+        "against",
+        f"its {mean_heading(one.other for found in matches.values() for one in found)}",
+        "difference",
+        "95% interval",
+    ]
     table = Table("runs-tests", title, [*header, "p", "Holm p"], labels=3)
     for (dataset, method), found in matches.items():
         table.rule()
@@ -76,7 +84,7 @@ def tests_table(title: str, matches: Matches, metric: str) -> Table:
 
 
 def standing_table(title: str, summaries: Summaries, matches: Matches, metric: str) -> Table:
-    header = ["data set", "method", "best other", "its mean", "our mean", "rank"]
+    header = ["data set", "method", "best other", "its mean", "our mean", "ranks", "by mean"]
     table = Table("runs-standing", title, [*header, "better", "undecided", "worse"], labels=3)
     places: dict[str, list[float]] = {}
     for (dataset, method), found in matches.items():
@@ -87,20 +95,31 @@ def standing_table(title: str, summaries: Summaries, matches: Matches, metric: s
             table.add(label(dataset), method, ABSENT, ABSENT, failure(own) or ABSENT, ABSENT)
             continue
         best = found[0].other
-        means = [number(one.mean, digits(metric)) for one in (best, own)]
+        means = [figure_cell(one.mean, metric) for one in (best, own)]
         position = f"{place} of {len(found) + 1}"
-        table.add(label(dataset), method, best.method, *means, position, *_counts(found))
+        table.add(
+            label(dataset), method, best.method, *means, _ranks(found), position, *_counts(found)
+        )
     if len(matches) > len(places):
         table.rule()
         for method, ranks in places.items():
             every = [match for (_, m), found in matches.items() if m == method for match in found]
-            table.add("all", method, "", "", "", f"mean {number(fmean(ranks), 1)}", *_counts(every))
+            table.add(
+                "all", method, "", "", "", "", f"mean {number(fmean(ranks), 1)}", *_counts(every)
+            )
         table.totals = len(places)
     table.notes += [
-        "Rank: 1 plus the number of stored methods with a better mean.",
+        "Ranks: all that the tests leave possible. By mean: 1 plus the number of stored methods "
+        "with a better mean, which within those ranks may be chance.",
         f"Better, worse: how many of them it beats, and loses to, with Holm's p below {ALPHA}.",
     ]
     return table
+
+
+def _ranks(found: Sequence[Match]) -> str:
+    outcomes = [match.outcome for match in found]
+    first, last = 1 + outcomes.count("worse"), 1 + len(found) - outcomes.count("better")
+    return f"{first} to {last}" if first < last else str(first)
 
 
 def _counts(found: Sequence[Match]) -> list[str]:

@@ -14,16 +14,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
-from sumsep_cli.bench.analysis.summary import METRICS, Summaries, Summary
+from sumsep_cli.bench.analysis.summary import Summaries, Summary
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.bench.methods.method import StudyPoint
 from sumsep_cli.datasets.catalogue.entries import label
+from sumsep_cli.evaluation.methods.method import StudyPoint
 from sumsep_cli.report.model_plot.fonts import cover_glyphs
 from sumsep_cli.report.names import ShortNames
 from sumsep_cli.report.render.cells import failure
 from sumsep_cli.report.render.figures import COLOURS, label_inches, line_style, new_figure
 from sumsep_cli.report.render.text import plot_text
 from sumsep_cli.report.significance import compare_runs, result_ratios
+from sumsep_cli.tasks.metrics import METRICS
 
 INTERVALS = "Means with 95% confidence intervals, widened where the runs share rows."
 ROWS = "training rows"
@@ -164,7 +165,7 @@ def _draw_block(area: SubFigure, table: Plotted, axis: str, curves: Curves) -> N
         area.suptitle(plot_text(table.title), x=0.01, ha="left", fontweight="bold", wrap=True)
     if curves:
         for axes in grid[:, 0]:
-            axes.set_ylabel(METRICS[table.metric])
+            axes.set_ylabel(METRICS[table.metric].title)
         names = _labels(table, curves)
         area.legend(handles, names, loc="outside lower center", ncols=2, frameon=False)
 
@@ -176,7 +177,7 @@ def _draw_means(axes: Axes, table: Plotted, dataset: str) -> None:
         means, range(len(methods)), xerr=_arms(means, margins), fmt="o", color=COLOURS[0], capsize=2
     )
     axes.set_yticks(range(len(methods)), _labels(table, {}))
-    axes.set(ylim=(len(methods) - 0.5, -0.5), xlabel=METRICS[table.metric])
+    axes.set(ylim=(len(methods) - 0.5, -0.5), xlabel=METRICS[table.metric].title)
     axes.grid(axis="x", color="0.9")
     for row in np.flatnonzero(np.isnan(means)).tolist():
         own = table.summaries.get((dataset, methods[row]))
@@ -200,14 +201,16 @@ def _draw_curves(axes: Axes, table: Plotted, dataset: str, axis: str, curves: Cu
         colour = line_style(number)["color"]
         handles.append(axes.axhline(mean, color=colour, linestyle="--", linewidth=1))
         if np.isfinite(margin):
-            axes.axhspan(max(0, mean - margin), mean + margin, color=colour, alpha=0.1, linewidth=0)
+            axes.axhspan(
+                mean - _arms(mean, margin)[0], mean + margin, color=colour, alpha=0.1, linewidth=0
+            )
     axes.set_xlabel(plot_text(axis))
     return handles
 
 
-def _arms(means: np.ndarray, margins: np.ndarray) -> np.ndarray:
-    """No measure can be negative, so the bars stop at zero."""
-    return np.array([np.minimum(means, margins), margins])
+def _arms(means: Any, margins: Any) -> np.ndarray:
+    """The bars of a figure above zero stop there."""
+    return np.array([np.where(means < 0, margins, np.minimum(means, margins)), margins])
 
 
 def _shifted(axes: Axes, places: list[float], share: float, every: Iterable[float]) -> np.ndarray:

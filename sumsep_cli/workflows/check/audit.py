@@ -45,7 +45,9 @@ def audit(
     changes: list[str] = []
     for folder, result in committed.results.items():
         found.problems += fallen(read_verdicts(folder), verdicts_of(result))
-        if plan := _plan(folder, result, trust_code, found):
+        if result.layout == "tabarena" and not committed.named:  # large, and OpenML's may differ
+            found.notes.append(f"Only `sumsep check {result.name}` repeats the runs on TabArena.")
+        elif plan := _plan(folder, result, trust_code, found):
             changes += _changes(plan, result)
             cells += [] if changes else cell_trials(plan, result)
             judged = judged_cells(result) | judged

@@ -25,6 +25,7 @@ class Committed:
     results: dict[Path, Result]  # by folder
     mismatches: list[str]
     older_pages: bool  # written by an older version, and so not compared
+    named: bool = False  # whether the user chose these
 
 
 def read_committed(out: Path, names: Sequence[str] = ()) -> Committed:
@@ -54,7 +55,7 @@ def read_committed(out: Path, names: Sequence[str] = ()) -> Committed:
         # The claims and the page beside the folder belong to a whole set of experiments.
         found = report.mismatches([result.name]) if result.cells else []
         mismatches += [text for text in found if text.startswith(f"{folder}{os.sep}")]
-    return Committed(results, mismatches, older)
+    return Committed(results, mismatches, older, bool(names))
 
 
 def plan_again(folder: Path, result: Result, trust_code: bool) -> ExperimentPlan | None:

@@ -111,6 +111,6 @@ def _fall(cell: JudgedCell | None, shift: float) -> str:
     """What this shift of a cell's mean would do to its verdict, if it lowers it."""
     if cell is None:
         return ""
-    after = cell.paper.verdict(cell.own.mean + shift)
-    lowered = VERDICTS.index(after) < VERDICTS.index(cell.verdict)
-    return f"the refits turn '{cell.verdict}' into '{after}'" if lowered else ""
+    after = cell.paper.within_margin(cell.own.mean + shift)
+    lowered = VERDICTS.index(after) < VERDICTS.index(cell.guarded)
+    return f"the refits turn '{cell.guarded}' into '{after}'" if lowered else ""

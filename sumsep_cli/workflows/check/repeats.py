@@ -1,6 +1,7 @@
 """Making a sample of committed runs again."""
 
 import json
+import math
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from functools import partial
 
 from sumsep_cli.bench.running.outcome import Outcome
 from sumsep_cli.bench.running.runner import compile_kernels
-from sumsep_cli.bench.running.workers import in_parallel
+from sumsep_cli.evaluation.workers import in_parallel
 from sumsep_cli.workflows.check.sample import Trial
 
 
@@ -25,17 +26,21 @@ class Repeat:
     @property
     def shift(self) -> float:
         """In points of error."""
-        return round(self.outcome.error - self.trial.error, 6)
+        return self._shift_of(self.outcome)
 
     @property
     def refit_shift(self) -> float:
         """The same at the committed parameters, which tells a changed fit from a changed choice."""
-        return round((self.refit or self.outcome).error - self.trial.error, 6)
+        return self._shift_of(self.refit or self.outcome)
+
+    def _shift_of(self, outcome: Outcome) -> float:
+        error = self.trial.points * outcome.measures.get(self.trial.metric, math.nan)
+        return round(error - self.trial.error, 5)
 
     @property
     def logloss_shift(self) -> float:
         """At the precision of runs.csv. NaN without scores."""
-        return round(self.outcome.logloss - self.trial.logloss, 4)
+        return round(self.outcome.measures.get("logloss", math.nan) - self.trial.logloss, 4)
 
     @property
     def has_moved(self) -> bool:
@@ -50,7 +55,7 @@ def repeat_trials(
     note: Callable[[str], object],
 ) -> list[Repeat]:
     work = sorted(trials, key=lambda trial: -trial.cost)  # so that no long one is left for last
-    compile_kernels({t.job.method.identity: t.job.method for t in work}.values(), note)
+    compile_kernels({(t.job.method.name, t.metric): t.job.method for t in work}.values(), note)
     tasks = [partial(_repeat, trial) for trial in work]
     outcomes, spent, total = {}, 0.0, sum(trial.cost for trial in work)
     with closing(in_parallel(tasks, jobs)) as finished:

@@ -12,9 +12,11 @@ from typing import Any
 
 from sumsep_cli.bench.experiments.plan import ExperimentPlan
 from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.bench.methods.method import Method
 from sumsep_cli.bench.running.jobs import Job, jobs_for
-from sumsep_cli.datasets.catalogue.generators import random_stream
+from sumsep_cli.evaluation.methods.method import Method
+from sumsep_cli.evaluation.search import grid_size
+from sumsep_cli.tasks.metrics import metric_for
+from sumsep_cli.tasks.seeds import random_stream
 
 # At an effort of 1, in processor seconds of the machine that made the results.
 BUDGET_SECONDS = 100
@@ -37,6 +39,8 @@ class Trial:
     spread: float  # the sd of its cell's errors
     test_rows: int
     logloss: float = math.nan
+    metric: str = "error"
+    points: float = 1.0  # per unit of the metric. A point of RMSE is 1% of its cell's mean
 
     @property
     def cell(self) -> tuple[str, str]:
@@ -62,13 +66,23 @@ def cell_trials(plan: ExperimentPlan, result: Result) -> list[list[Trial]]:
         jobs = jobs_for(*plan.pairs[cell])
         if cell[:2] not in test_rows:
             test_rows[cell[:2]] = len(jobs[0].splits.rows(0)[2])
-        selects = math.prod(map(len, jobs[0].grid.values())) > 1
+        selects, metric = grid_size(jobs[0].grid) > 1, metric_for(jobs[0].method.task)
+        points = 1.0 if metric == "error" else 100 / (runs[metric].mean() or 1)
+        runs = runs.assign(error=points * runs[metric])
         about = selects, runs["seconds"].mean(), runs["error"].std(ddof=0), test_rows[cell[:2]]
         runs = runs[runs["split"].between(0, len(jobs) - 1)]
         shuffled = runs.iloc[random_stream(*cell[1:]).permutation(len(runs))]
         cells.append(
             [
-                Trial(jobs[run.split], run.error, json.loads(run.params), *about, run.logloss)
+                Trial(
+                    jobs[run.split],
+                    run.error,
+                    json.loads(run.params),
+                    *about,
+                    run.logloss,
+                    metric,
+                    points,
+                )
                 for run in shuffled.itertuples()
             ]
         )

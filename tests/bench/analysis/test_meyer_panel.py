@@ -7,12 +7,13 @@ import pytest
 from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.frames import series_of
 from sumsep_cli.bench.analysis.meyer_panel import OVERALL, PYTHON_NAMES, R_NAMES, pair_agreement
-from sumsep_cli.bench.methods.method import PANEL, MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import jobs_for
-from sumsep_cli.bench.splitting import splits as splitting
-from sumsep_cli.bench.splitting.protocols import Protocol
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import UnavailableError
+from sumsep_cli.evaluation import dataset_splits as splitting
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import PANELS, MethodSpec, build_method
+from sumsep_cli.evaluation.protocol import Protocol
 
 RECORDED = list(meyer_panel._recorded()["datasets"])
 LDA = build_method(MethodSpec(model="lda"))
@@ -29,7 +30,7 @@ def recorded_splits(name):
 def test_the_names_cover_both_panels_and_the_published_pairs():
     pairs = meyer_panel.published_pairs()
     assert {*pairs.better, *pairs.worse} == set(R_NAMES) and len(R_NAMES) == 17
-    assert set(PYTHON_NAMES.values()) == set(PANEL)
+    assert set(PYTHON_NAMES.values()) == set(PANELS["classify"])
     assert set(pairs.dataset) == set(RECORDED) and pairs.dataset.nunique() == 10
     assert {"R", "e1071", "mda"} <= meyer_panel.r_versions().keys()
 
@@ -44,7 +45,7 @@ def test_the_recorded_errors_belong_to_todays_splits(name, request):
     assert runs.groupby("method").size().to_dict() == dict.fromkeys(R_NAMES.values(), len(splits))
     jobs = jobs_for(splits, LDA)[::11]
     theirs = runs[runs.method == "r-lda"].error.iloc[::11]
-    apart = np.abs([job.run().error for job in jobs] - theirs)
+    apart = np.abs([job.run().measures["error"] for job in jobs] - theirs)
     # The two can put a row on the boundary on different sides, as in liver's last run.
     assert (apart > 0.5).sum() <= 1
     assert apart.max() <= max(0.6, 100 / len(splits.rows(len(splits) - 1)[2])) + 1e-9
@@ -53,9 +54,7 @@ def test_the_recorded_errors_belong_to_todays_splits(name, request):
 def test_errors_from_other_splits_are_refused(monkeypatch):
     _, (name, digest, protocol) = recorded_splits("meyer/liver")
     assert "not run in R" in meyer_panel.mismatch("meyer/sonar", digest, protocol)
-    assert "other splits" in meyer_panel.mismatch(
-        name, digest, protocol.replace("seed 0", "seed 1")
-    )
+    assert "other splits" in meyer_panel.mismatch(name, digest, Protocol(seed=1))
     assert "another version" in meyer_panel.mismatch(name, digest[::-1], protocol)
     monkeypatch.setattr(splitting, "REVISION", splitting.REVISION + 1)
     with pytest.raises(UnavailableError, match="another version"):
@@ -66,7 +65,7 @@ def test_writing_the_loaded_runs_gives_the_record_back():
     splits, identity = recorded_splits("meyer/ionosphere")
     runs = meyer_panel.r_runs(*identity, extras=True)
     assert (runs[runs.method == "r-qda"].failure != "").all()
-    written = json.loads(meyer_panel.errors_file([(splits, identity[2], runs)], {}))
+    written = json.loads(meyer_panel.errors_file([(Splits(splits.dataset, Protocol()), runs)], {}))
     assert written["datasets"][identity[0]] == meyer_panel._recorded()["datasets"][identity[0]]
 
 

@@ -1,14 +1,15 @@
 import numpy as np
 import pytest
+from scipy import stats
 
 from sumsep_cli.bench.analysis.frames import series_of
 from sumsep_cli.bench.analysis.published import figures, judge, published
 from sumsep_cli.bench.analysis.summary import summarise
-from sumsep_cli.bench.methods.method import MethodSpec, build_method
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.catalogue.entries import entries
 from sumsep_cli.datasets.loading import open_dataset
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import MethodSpec, build_method
+from sumsep_cli.evaluation.protocol import Protocol
 from tests.made_up import runs_of
 
 
@@ -23,9 +24,9 @@ from tests.made_up import runs_of
         ("meyer/credit", "dbagg", 22.65, 0.5),
     ],
 )
-def test_verdicts_turn_just_outside_the_margin(dataset, method, mean, margin):
+def test_the_guards_verdicts_turn_just_outside_the_margin(dataset, method, mean, margin):
     shifts = (-margin - 0.01, -margin, margin, margin + 0.01, np.nan)
-    verdicts = [published(dataset, method).verdict(mean + shift) for shift in shifts]
+    verdicts = [published(dataset, method).within_margin(mean + shift) for shift in shifts]
     assert verdicts == ["better", "matches", "matches", "worse", "worse"]
 
 
@@ -44,7 +45,7 @@ def judged(dataset, method, errors, protocol):
     ],
 )
 def test_majis_margin_follows_from_his_rounding_and_our_spread(method, errors, margin):
-    assert judged("raetsch/banana", method, errors, "random splits, seed 0").paper.margin == margin
+    assert judged("raetsch/banana", method, errors, Protocol("splits")).paper.margin == margin
 
 
 @pytest.mark.parametrize(
@@ -63,6 +64,22 @@ def test_only_the_papers_protocol_is_judged(protocol, runs, has_verdict):
     splits = Splits(open_dataset("liver"), protocol)
     described = series_of(splits, build_method(MethodSpec(model="lda"))).protocol
     assert bool(judged("meyer/liver", "sumsep-ll-local", [26] * runs, described)) == has_verdict
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_one_test_judges_both_papers(seed):
+    rng = np.random.default_rng(seed)
+    errors = rng.normal(2.26 + rng.normal(0, 0.5), 1.2, 100)
+    own = summarise(runs_of(errors, "meyer/circle", "sumsep-ll-local", folds=10))
+    [garcke] = (judge(one, Protocol()) for one in own.values())
+    ours = errors.reshape(10, 10).mean(axis=1)
+    welch = stats.ttest_ind_from_stats(ours.mean(), ours.std(ddof=1), 10, 2.26, 0.44, 10, False)
+    assert (garcke.verdict != "matches") == (welch.pvalue < 0.05)
+
+    errors = rng.normal(30, 2, 5)
+    maji = judged("raetsch/banana", "additive", errors, Protocol("splits"))
+    interval = stats.ttest_1samp(errors, 0).confidence_interval()
+    assert maji.by_chance == pytest.approx(0.5 + 2**0.5 * (interval.high - errors.mean()))
 
 
 def test_a_median_that_several_methods_share_is_not_given_to_one():

@@ -18,7 +18,7 @@ def test_a_result_reads_back_whatever_its_names(result, tmp_path):
     write_result(result, tmp_path / "trial")
     again = read_result(tmp_path / "trial")
     assert again.blocks == result.blocks
-    pd.testing.assert_frame_equal(again.runs, result.runs, atol=1e-3)
+    pd.testing.assert_frame_equal(again.runs[result.runs.columns], result.runs, atol=1e-3)
     assert ",=1+1" not in (tmp_path / "trial/runs.csv").read_text()
 
 
@@ -29,7 +29,7 @@ def test_a_result_reads_back_whatever_its_names(result, tmp_path):
         ("runs.csv", lambda text: "a,b\n1,2\n", "cannot be read"),
         ("runs.csv", lambda text: text.replace("{}", "{"), "cannot be read"),
         ("experiment.json", lambda text: text[:50], "cannot be read"),
-        ("experiment.json", lambda text: text.replace('"format": 2', '"format": 3'), "newer"),
+        ("experiment.json", lambda text: text.replace('"format": 3', '"format": 4'), "newer"),
     ],
 )
 def test_damaged_files_are_refused(result, tmp_path, name, damage, message):

@@ -15,8 +15,8 @@ import psutil
 import pytest
 
 import sumsep_cli
-from sumsep_cli.bench.running.workers import in_parallel
 from sumsep_cli.errors import UnavailableError
+from sumsep_cli.evaluation.workers import in_parallel
 from sumsep_cli.files import shipped_folder
 
 MANY_THREADS = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "2")

@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sumsep_cli.bench.methods.method import MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import Job
+from sumsep_cli.bench.running.keys import method_key
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import Store
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
-from sumsep_cli.datasets.dataset import Dataset, LabelledRows
+from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.datasets.loading import open_dataset
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import MethodSpec, build_method
+from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.tables.labelled import LabelledRows
 
 # Method.run_identity must give what the first release had as Method.identity, at every size.
 RELEASED = json.loads((Path(__file__).with_name("fixtures") / "identities-1.json").read_text())
@@ -38,7 +40,7 @@ def test_runs_of_the_first_release_keep_their_keys(spec, identity):
     small = [
         (n, d) for n, d in SIZES if widened and n < 2000 and (d <= 2 or (n <= 1000 and d <= 40))
     ]
-    assert [size for size in SIZES if method.run_identity(size) != identity] == small
+    assert [size for size in SIZES if method_key(method, size) != identity] == small
 
 
 @pytest.mark.parametrize("model", ["sumsep", "svm", "qda"])
@@ -64,7 +66,7 @@ def test_the_size_in_the_key_is_that_of_the_training_part(protocol):
         .assign(number=np.arange(23.0), day=pd.date_range("2020", periods=23))
     )
     splits = splits_of(X, splits=10, **protocol)
-    assert [splits.training_size(i) for i in range(10)] == [one.X_train.shape for one in splits]
+    assert [splits.training_size(i) for i in range(10)] == [one.train.X.shape for one in splits]
 
 
 def test_line_ends_change_no_key_and_lose_no_run_of_the_first_release(tmp_path):

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 
 from sumsep_cli.bench.analysis.frames import runs_frame, stored_frame
-from sumsep_cli.bench.methods.method import MethodSpec, build_method
 from sumsep_cli.bench.running.jobs import jobs_for
 from sumsep_cli.bench.running.outcome import Outcome
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import FILE_NAME, Store
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError, UnavailableError
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.methods.method import MethodSpec, build_method
+from sumsep_cli.evaluation.protocol import Protocol
 
 
 def execute(path, script):
@@ -29,7 +29,7 @@ def test_a_store_of_format_1_is_read(tmp_path):
     execute(tmp_path / FILE_NAME, dump.read_text(encoding="utf-8"))
     with Store(tmp_path) as store:
         runs = stored_frame(store)
-        store.save([("another", Outcome(error=1.0))])
+        store.save([("another", Outcome({"error": 1.0}))])
         assert len(store.finished()) == 3
     assert list(runs.dataset + " " + runs.method) == ["meyer/liver lda"] * 2
     assert list(runs.error) == pytest.approx([100 * 9 / 35, 100 * 10 / 35])
@@ -44,7 +44,7 @@ def test_a_run_keeps_its_predictions_and_scores(tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as database:
         blobs = database.execute("SELECT predictions, scores FROM outputs").fetchone()
     predictions, scores = (np.load(BytesIO(blob)) for blob in blobs)
-    assert 100 * np.mean(predictions != splits[0].y_test) == pytest.approx(run.error)
+    assert 100 * np.mean(predictions != splits[0].test.task.y) == pytest.approx(run.error)
     np.testing.assert_array_equal(scores[:, 0] > 0.5, predictions)
 
 
@@ -64,7 +64,7 @@ def overwrite_a_page(path):
         (lambda path: path.write_text("error,method\n" * 100), "not a sumsep run store"),
         (lambda path: path.write_text("x"), "not a sumsep run store"),
         (lambda path: execute(path, "PRAGMA application_id = 0"), "not a sumsep run store"),
-        (lambda path: execute(path, "PRAGMA user_version = 2"), "newer format 2"),
+        (lambda path: execute(path, "PRAGMA user_version = 3"), "newer format 3"),
     ],
 )
 def test_a_damaged_foreign_or_newer_store_is_refused_untouched(tmp_path, spoil, message):
@@ -81,7 +81,7 @@ def test_with_100_000_stored_runs_only_the_missing_one_is_made(tmp_path):
     splits = Splits(open_dataset("circle"), Protocol(kind="splits", splits=100_000, seed=1))
     method = build_method(MethodSpec(model="lda"))
     with Store(tmp_path) as store:
-        store.save((job.key, Outcome(error=1.0)) for job in jobs_for(splits, method)[1:])
+        store.save((job.key, Outcome({"error": 1.0})) for job in jobs_for(splits, method)[1:])
     with Store(tmp_path) as store:
         assert run_missing([(splits, method)], store, jobs=1) == 1
         errors = runs_frame([(splits, method)], store).error

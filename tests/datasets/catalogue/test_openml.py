@@ -18,7 +18,7 @@ from sumsep_cli import load_dataset
 from sumsep_cli.cli.main import main
 from sumsep_cli.datasets.catalogue import downloads, openml
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.datasets.reading import opening
+from sumsep_cli.tables.files import opening
 
 REAL_MIRROR = downloads.mirror
 DESCRIPTION, FILE = "/api/v1/json/data/7", "/data/v1/download/70/pumps.arff"

@@ -7,13 +7,12 @@ import pytest
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sumsep_cli.errors import InputError
-from sumsep_cli.models.additive.classifier import AdditiveClassifier
+from sumsep_cli.errors import ColumnWarning, InputError
 from sumsep_cli.models.additive.projection import RandomProjection
 from sumsep_cli.models.additive.settings import default_grid
+from sumsep_cli.models.estimators.additive import AdditiveClassifier
+from sumsep_cli.models.estimators.loading import read_model
 from sumsep_cli.models.explain.effects import feature_effects
-from sumsep_cli.models.inputs.columns import ColumnWarning
-from sumsep_cli.models.saving.loading import read_model
 from sumsep_cli.models.saving.model_file import save_model
 
 SETTINGS = [

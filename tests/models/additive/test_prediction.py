@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sumsep_cli.models.additive import functions
-from sumsep_cli.models.additive.classifier import AdditiveClassifier
+from sumsep_cli.models.estimators.additive import AdditiveClassifier
 from sumsep_cli.models.inputs.one_hot import one_hot
 
 

@@ -4,9 +4,8 @@ import pytest
 from sklearn.preprocessing import minmax_scale, scale
 from sklearn.utils import estimator_checks
 
-from sumsep_cli.errors import InputError
+from sumsep_cli.errors import ColumnWarning, InputError
 from sumsep_cli.models.additive.projection import RandomProjection
-from sumsep_cli.models.inputs.columns import ColumnWarning
 
 X = np.random.default_rng(1).normal(size=(80, 5)) * [1, 10, 100, 0.1, 1] + 7
 TRANSFORMERS = [RandomProjection(), RandomProjection("rand2", 4, keep_original=True)]

@@ -5,14 +5,14 @@ import pytest
 from scipy.linalg import block_diag
 
 from benchmarks.pegasos import solve_with_cvxpy
-from sumsep_cli.bench.splitting.protocols import Protocol
-from sumsep_cli.bench.splitting.splits import Splits
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError
+from sumsep_cli.evaluation.dataset_splits import Splits
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.models.additive import exact as additive_exact
 from sumsep_cli.models.additive import pegasos
-from sumsep_cli.models.additive.classifier import AdditiveClassifier
 from sumsep_cli.models.additive.settings import default_grid
+from sumsep_cli.models.estimators.additive import AdditiveClassifier
 
 K = 10
 KNOTS = np.linspace(0, 1, K + 1)
@@ -71,7 +71,7 @@ def test_exact_reaches_cvxpys_optimum(lam, weighted):
 @pytest.mark.parametrize("name", ["banana", "flare_solar", "heart", "thyroid", "titanic"])
 def test_exact_reaches_cvxpys_optimum_on_real_data(mirror, name):
     split = Splits(open_dataset(f"raetsch/{name}"), Protocol(kind="splits", seed=1))[0]
-    X, y = split.X_train, split.y_train
+    X, y = split.train.X, split.train.task.y
     for lam in GRID:
         model = AdditiveClassifier(lam=lam, solver="exact").fit(X, y)
         assert objective(model, X, y) == pytest.approx(solve_with_cvxpy(X, y, lam), rel=1e-4)

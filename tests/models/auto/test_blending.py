@@ -6,8 +6,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from sumsep_cli.models.auto.blending import blend, calibrate
-from sumsep_cli.models.calibration import smoothed_targets
 from sumsep_cli.models.objectives import Classes, Mean
+from sumsep_cli.tasks.calibration import smoothed_targets
 
 
 def drawn(classes, rng, n_rows=2000):

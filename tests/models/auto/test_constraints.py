@@ -30,7 +30,7 @@ def raw(model, X):
     return model.decision_function(X) if hasattr(model, "classes_") else model.predict(X)
 
 
-@pytest.mark.filterwarnings("ignore::sumsep_cli.models.inputs.columns.ColumnWarning")
+@pytest.mark.filterwarnings("ignore::sumsep_cli.ColumnWarning")
 @pytest.mark.parametrize(
     ("seed", "kind", "params"),
     [

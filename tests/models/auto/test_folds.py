@@ -7,10 +7,11 @@ import pytest
 from sklearn.metrics import log_loss, recall_score
 
 from sumsep_cli import SumSepClassifierCV
+from sumsep_cli.errors import FoldWarning
 from sumsep_cli.models.auto import recipes
 from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.auto.constraints import Constraints
-from sumsep_cli.models.auto.folds import FoldWarning, dealt_folds, forward_folds, make_folds
+from sumsep_cli.models.auto.folds import make_folds
 from sumsep_cli.models.auto.newton_path import newton_path
 from sumsep_cli.models.auto.search import Search
 from sumsep_cli.models.auto.views import View
@@ -19,6 +20,7 @@ from sumsep_cli.models.monitor import Monitor
 from sumsep_cli.models.objectives import Classes, Mean
 from sumsep_cli.models.separable.knots import mixed_knots
 from sumsep_cli.models.separable.shared.rows import locate_rows
+from sumsep_cli.tasks.splits import dealt_folds, forward_folds
 
 
 def fold_fits(X, objective, weights, folds, fold):

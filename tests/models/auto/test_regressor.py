@@ -5,8 +5,7 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sumsep_cli import SumSepRegressorCV
-from sumsep_cli.errors import InputError
-from sumsep_cli.models.inputs.targets import TargetWarning
+from sumsep_cli.errors import InputError, TargetWarning
 
 RNG = np.random.default_rng(0)
 X, NEW = RNG.uniform(-1, 1, (2, 600, 3))

@@ -7,9 +7,9 @@ import numpy as np
 
 from sumsep_cli import SumSepClassifier
 from sumsep_cli.models.fitted import FittedModel
-from sumsep_cli.models.inputs.columns import Column
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tables.columns.column import Column
 
 
 def random_expansion(d, terms, outputs=1, *, knots=3, spread=0.7, unused=0.3, parts=0, seed=1):

@@ -11,9 +11,9 @@ from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
 from sumsep_cli import AdditiveClassifier, SumSepClassifier, SumSepClassifierCV
+from sumsep_cli.models.estimators.loading import load_model
 from sumsep_cli.models.explain.contributions import separable_contributions
 from sumsep_cli.models.explain.reasons import strongest_reasons
-from sumsep_cli.models.saving.loading import load_model
 from tests.models.explain.planted import averaged, on_grid, random_expansion, shapley_sum
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

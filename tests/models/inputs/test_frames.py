@@ -11,16 +11,11 @@ import pyarrow as pa
 import pytest
 from scipy import sparse
 
-from sumsep_cli.errors import InputError
-from sumsep_cli.models.classifier_base import TableClassifier
-from sumsep_cli.models.inputs.columns import (
-    Column,
-    ColumnWarning,
-    input_columns,
-    kernel_block,
-    read_columns,
-)
+from sumsep_cli.errors import ColumnWarning, InputError
+from sumsep_cli.models.estimators.classifier_base import TableClassifier
+from sumsep_cli.models.inputs.columns import kernel_block, read_columns
 from sumsep_cli.models.inputs.frames import is_frame
+from sumsep_cli.tables.columns.column import Column, input_columns
 
 pytestmark = pytest.mark.filterwarnings("error")
 Y = np.arange(24) % 2

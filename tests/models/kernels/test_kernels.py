@@ -7,7 +7,7 @@ import pytest
 from scipy.optimize import minimize
 
 from benchmarks import plain_numpy
-from sumsep_cli.models.inputs.columns import BLOCK_ROWS, Column
+from sumsep_cli.models.inputs.columns import BLOCK_ROWS
 from sumsep_cli.models.kernels.lanes import LANES
 from sumsep_cli.models.kernels.losses import LOSSES, Loss
 from sumsep_cli.models.kernels.sweep import Stopping
@@ -15,9 +15,10 @@ from sumsep_cli.models.separable import regularisers
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.knots import place_knots
 from sumsep_cli.models.separable.sample import sort_rows
-from sumsep_cli.models.separable.solvers.descent import Task
+from sumsep_cli.models.separable.solvers.descent import Minimisation
 from sumsep_cli.models.separable.solvers.newton import NewtonSolver
 from sumsep_cli.models.separable.solvers.objective import DirectionObjective, WholeObjective
+from sumsep_cli.tables.columns.column import Column
 
 RANK = 3
 LEVELS = [2, 0, 3]
@@ -44,7 +45,9 @@ class Case:
         self.spaces = place_knots(columns, self.X, LEVELS)
         self.sample = sort_rows(self.spaces, self.X, np.ones(n_rows))
         weights = np.full((n_rows, models), 1 / n_rows)
-        self.task = Task(self.sample, self.codes, weights, np.zeros(1), RANK, Loss.named(loss))
+        self.task = Minimisation(
+            self.sample, self.codes, weights, np.zeros(1), RANK, Loss.named(loss)
+        )
         self.coefficients = 0.5 + 0.5 * rng.standard_normal((self.spaces.n_states, RANK))
 
     def factors(self, coefficients):

@@ -7,7 +7,7 @@ import pytest
 
 from sumsep_cli import AdditiveClassifier, SumSepClassifier, SumSepRegressorCV
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.saving.loading import load_model
+from sumsep_cli.models.estimators.loading import load_model
 from tests.random_models import random_blend
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning", "ignore:overflow")

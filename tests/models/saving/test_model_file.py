@@ -9,7 +9,7 @@ from sklearn.exceptions import NotFittedError
 
 from sumsep_cli import AdditiveClassifier, SumSepClassifier, SumSepClassifierCV, SumSepRegressorCV
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.saving.loading import load_model, read_model
+from sumsep_cli.models.estimators.loading import load_model, read_model
 from sumsep_cli.models.saving.model_file import save_model
 from tests.random_models import random_blend
 

@@ -7,7 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks import plain_numpy
 from sumsep_cli import AdditiveClassifier, SumSepClassifier
-from sumsep_cli.models.separable.holdout import holdout_scores
+from sumsep_cli.models.estimators.sumsep_batches import holdout_predictions
 from sumsep_cli.models.separable.solvers.objective import WholeObjective
 
 RNG = np.random.default_rng(0)
@@ -61,7 +61,7 @@ def test_only_a_direct_fit_that_stops_early_warns(settings):
     assert model.fit(X, TWO).converged_ and model.n_sweeps_ < model.max_sweeps
     with pytest.warns(ConvergenceWarning, match="max_sweeps"):
         assert not model.set_params(max_sweeps=1, lam=1e-7).fit(X, TWO).converged_
-    holdout_scores(model, [{"rank": 2}, {"rank": 3}], X, TWO, X)
+    holdout_predictions(model, [{"rank": 2}, {"rank": 3}], X, TWO, X)
 
 
 @pytest.mark.filterwarnings("error")

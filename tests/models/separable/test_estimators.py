@@ -15,9 +15,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from sumsep_cli import SumSepClassifier, SumSepClassifierCV, load_dataset
-from sumsep_cli.errors import InputError
-from sumsep_cli.models.inputs.columns import ColumnWarning
-from sumsep_cli.models.separable.holdout import holdout_scores
+from sumsep_cli.errors import ColumnWarning, InputError
+from sumsep_cli.models.estimators.sumsep_batches import holdout_predictions
 
 X, Y = make_moons(200, noise=0.2, random_state=0)
 NEW, NEW_Y = make_moons(500, noise=0.2, random_state=1)
@@ -296,7 +295,9 @@ def test_a_grid_fitted_in_lanes_scores_as_separate_fits_do(reg):
     lams = np.geomspace(1e-2, 1e-4, 17)
     candidates = [{"lam": lam, "rank": rank} for lam in lams for rank in (1, 3)]
     for candidate, scores in zip(
-        candidates, holdout_scores(model, candidates, X, Y, NEW), strict=True
+        candidates, holdout_predictions(model, candidates, X, Y, NEW), strict=True
     ):
         alone = clone(model).set_params(**candidate).fit(X, Y).decision_function(NEW)
-        np.testing.assert_allclose(scores, alone, rtol=0.02, atol=0.05)
+        raw = np.log(scores.probabilities) if scores.margins is None else scores.margins
+        raw = raw - raw[:, :1]
+        np.testing.assert_allclose(raw[:, 1], alone, rtol=0.02, atol=0.05)

@@ -5,16 +5,17 @@ import pytest
 from sumsep_cli.bench.analysis import meyer_panel
 from sumsep_cli.bench.analysis.meyer_panel import R_NAMES
 from sumsep_cli.bench.experiments.result import DatasetBlock
-from sumsep_cli.bench.splitting import splits as splitting
+from sumsep_cli.evaluation import dataset_splits as splitting
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.report.garcke.claims import claims
 from sumsep_cli.report.garcke.tables import VARIANTS, variants
 from sumsep_cli.report.publish import CLAIMS, PAGES, README, Report
 from tests.made_up import result_of
-from tests.report.under_protocol import TEN_BY_TEN, under
+from tests.report.under_protocol import under
 
 RUNS = 20
 # As an experiment describes its runs.
-ALL_RUNS = TEN_BY_TEN.replace(", seed", f", first {RUNS}, seed")
+ALL_RUNS = Protocol(splits=RUNS)
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +24,7 @@ def in_r(monkeypatch):
     counts = {name: [30] * RUNS for name in R_NAMES.values()}
     counts |= {"r-lda": [4] * RUNS, "r-glm": [6] * RUNS, "r-svm": [12] * RUNS}
     counts["r-fda.bruto"] = [0] * (RUNS - 1) + [None]
-    record = {"digest": "abc", "protocol": TEN_BY_TEN, "misclassified": counts}
+    record = {"digest": "abc", "protocol": {}, "misclassified": counts}
     record |= {"groups": [run // 10 for run in range(RUNS)], "test_rows": [100] * RUNS}
     recorded = {"versions": {"R": "4.0"}, "protocol_revision": splitting.REVISION}
     recorded["datasets"] = {"meyer/credit": record}
@@ -79,10 +80,10 @@ def test_each_panel_has_its_share_of_meyers_pairs():
 @pytest.mark.parametrize(
     "change",
     [
-        {"protocol": ALL_RUNS.replace("seed 0", "seed 1")},
-        {"protocol": ALL_RUNS.replace(f"first {RUNS}", "first 2")},
-        {"protocol": f"{ALL_RUNS}, scale all"},
-        {"protocol": ""},
+        {"protocol": Protocol(splits=RUNS, seed=1)},
+        {"protocol": Protocol(splits=2)},
+        {"protocol": Protocol(splits=RUNS, scale="all")},
+        {"protocol": Protocol("splits")},
         {"digest": "other"},
         {"dataset": "meyer/liver"},
     ],

@@ -9,7 +9,7 @@ from tests.made_up import result_of
 
 SETS = ["meyer/circle", "meyer/spirals", "meyer/liver", "meyer/credit"]
 TIMED = ["ll-lbfgs", "hh-lbfgs", "ll-newton", "hh-newton"]
-METHODS = ["sumsep-ll-local", "ll-local-rank-4", "sumsep-ll-global", "ll-global-rank-4"]
+METHODS = ["ll-local-rank-7", "ll-local-rank-4", "ll-global-rank-7", "ll-global-rank-4"]
 METHODS += ["h-0.05", "h-0.01", "h-0.5", *TIMED]
 
 

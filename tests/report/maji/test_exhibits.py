@@ -11,6 +11,7 @@ from sumsep_cli.bench.experiments.plan import Refit, make_plan
 from sumsep_cli.bench.experiments.result import DatasetBlock, Result
 from sumsep_cli.bench.running.runner import run_missing
 from sumsep_cli.bench.running.store import Store
+from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.report.layouts import LAYOUTS
 from sumsep_cli.report.maji.claims import comparison_claims
 from sumsep_cli.report.maji.figure3 import decision_values
@@ -126,7 +127,7 @@ def test_figure_4_shows_accuracies_in_order_of_directions():
 def test_figure_1_gives_verdicts_and_totals():
     methods = ["additive-exact", "additive-pegasos"]
     result = invented({"raetsch/banana": [28, 31.5], "raetsch/heart": [20, np.nan]}, methods, 5)
-    result = under("random splits, first 5, seed 0", result)
+    result = under(Protocol("splits", splits=5), result)
     times = {name: dict(zip(methods, [3.0, 0.5], strict=True)) for name in result.datasets}
     exhibits = drawn("maji-solvers", replace(result, details=times))
     assert [row[7] for row in exhibits["name"].rows] == ["better", "matches", "worse", "worse"]
@@ -174,7 +175,7 @@ def test_figure_3_draws_the_model_that_was_scored(folder, mirror):
     refit = run_quickly("maji-figure3", folder)
     model, split = refit("raetsch/banana", "rand1-6")
     scored = refit.result.summaries()["raetsch/banana", "rand1-6"].values[0]
-    assert 100 * (1 - model.score(split.X_test, split.y_test)) == pytest.approx(scored)
-    points = (split.X_train - split.X_train.mean(axis=0)) / split.X_train.std(axis=0)
+    assert 100 * (1 - model.score(split.test.X, split.test.task.y)) == pytest.approx(scored)
+    points = (split.train.X - split.train.X.mean(axis=0)) / split.train.X.std(axis=0)
     found = decision_values(direction_details(refit), points)
-    np.testing.assert_allclose(found, model.decision_function(split.X_train), atol=1e-3)
+    np.testing.assert_allclose(found, model.decision_function(split.train.X), atol=1e-3)

@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.inputs.columns import Column, kernel_block
+from sumsep_cli.models.inputs.columns import kernel_block
 from sumsep_cli.models.inputs.sparsity import MOSTLY, dense_column, nonzeros
 from sumsep_cli.models.kernels.batches import Entries
 from sumsep_cli.models.kernels.lanes import LANES
 from sumsep_cli.models.kernels.locate import place_column
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tables.columns.column import Column
 
 
 class LocatedRows(NamedTuple):

@@ -9,11 +9,12 @@ from sumsep_cli.models.kernels.lanes import lane_array
 from sumsep_cli.models.kernels.losses import Loss
 from sumsep_cli.models.kernels.penalties import Penalty
 from sumsep_cli.models.kernels.sweep import Stopping
+from sumsep_cli.models.objectives import log_sum_exp
 from sumsep_cli.models.separable.sample import Sample
 from sumsep_cli.models.threads import stop_if_abandoned
 
 
-class Task(NamedTuple):
+class Minimisation(NamedTuple):
     """What is to be fitted: one model, or 16 that differ in row weights, penalty and start."""
 
     sample: Sample
@@ -55,7 +56,7 @@ class Solver(ABC):
     is block coordinate descent on the softmax loss. Under other losses they are independent.
     """
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Minimisation) -> None:
         self.task = task
 
     @abstractmethod
@@ -102,12 +103,6 @@ class Solver(ABC):
         return Descent(coefficients[..., :models], values, objective, converged, sweeps)
 
 
-def _softmax_loss(task: Task, values: np.ndarray) -> np.ndarray:
+def _softmax_loss(task: Minimisation, values: np.ndarray) -> np.ndarray:
     by_row = log_sum_exp(values) - values[task.y, np.arange(len(task.y))]
     return (task.weights * by_row).sum(axis=0, dtype=float)
-
-
-def log_sum_exp(values: np.ndarray) -> np.ndarray:
-    """Over the first axis. SciPy's takes several times as long as a small sweep."""
-    largest = values.max(axis=0)
-    return largest + np.log(np.exp(values - largest).sum(axis=0))

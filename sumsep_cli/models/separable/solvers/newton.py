@@ -8,11 +8,11 @@ from sumsep_cli.models.kernels.rows import OFFSET, RUN_FIELDS, RUN_SLOTS, WEIGHT
 from sumsep_cli.models.kernels.sweep import VECTORS, Stopping, Workspace, descend
 from sumsep_cli.models.separable.sample import Sample
 from sumsep_cli.models.separable.settings import check_memory
-from sumsep_cli.models.separable.solvers.descent import Solver, Step, Task
+from sumsep_cli.models.separable.solvers.descent import Minimisation, Solver, Step
 
 
 class NewtonSolver(Solver):
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Minimisation) -> None:
         super().__init__(task)
         n_rows, models = task.weights.shape
         size = n_rows * (task.rank + 1 + task.coupled) * models

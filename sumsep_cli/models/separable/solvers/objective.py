@@ -10,7 +10,7 @@ from sumsep_cli.models.kernels import gradient as kernels
 from sumsep_cli.models.kernels.losses import loss_table
 from sumsep_cli.models.kernels.penalties import Penalty
 from sumsep_cli.models.separable.sample import Sample
-from sumsep_cli.models.separable.solvers.descent import Task
+from sumsep_cli.models.separable.solvers.descent import Minimisation
 
 _IMAGINARY_STEP = 1e-30
 
@@ -32,7 +32,7 @@ def row_cells(sample: Sample) -> tuple[np.ndarray, np.ndarray]:
 class WholeObjective:
     """The weighted loss of `offsets + g` against `y`, plus the penalty of lane 0."""
 
-    def __init__(self, task: Task, y: np.ndarray, offsets: Any, penalty: Penalty) -> None:
+    def __init__(self, task: Minimisation, y: np.ndarray, offsets: Any, penalty: Penalty) -> None:
         self.loss, self.rank, self.first = task.loss, task.rank, task.sample.spaces.first
         self.y, self.weights = y.astype(float), task.weights[:, 0].astype(float)
         self.offsets = np.ravel(offsets)

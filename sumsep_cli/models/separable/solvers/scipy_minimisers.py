@@ -7,7 +7,7 @@ from scipy.optimize import OptimizeResult, minimize
 
 from sumsep_cli.models.kernels.penalties import Penalty
 from sumsep_cli.models.kernels.sweep import Stopping
-from sumsep_cli.models.separable.solvers.descent import Solver, Step, Task
+from sumsep_cli.models.separable.solvers.descent import Minimisation, Solver, Step
 from sumsep_cli.models.separable.solvers.objective import DirectionObjective, WholeObjective
 
 _METHODS = {"bfgs": "BFGS", "lbfgs": "L-BFGS-B", "cg": "CG", "trust": "trust-ncg"}
@@ -17,7 +17,7 @@ _OUT_OF_ITERATIONS = 1
 
 
 class ScipySolver(Solver):
-    def __init__(self, task: Task, solver: str) -> None:
+    def __init__(self, task: Minimisation, solver: str) -> None:
         super().__init__(task)
         self.method = _METHODS[solver]
 

@@ -1,1 +1,0 @@
-"""The classifiers that can be compared, their grids, and selection from a grid."""

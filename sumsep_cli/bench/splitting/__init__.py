@@ -1,1 +1,0 @@
-"""Which rows each run trains and tests on, and how they are prepared."""

@@ -1,0 +1,1 @@
+"""A fitted model as an ONNX graph or as SQL."""
