@@ -57,6 +57,7 @@ def command(
     sumsep fit policies.csv --target claims --loss poisson --exposure years -o model.json
     sumsep fit liver --model sumsep --loss hh --rank 2,4 -o model.json
     """
+    from sumsep_cli.evaluation.leaks import guarded, repeated_id_notes
     from sumsep_cli.report.data_csv import frame_csv
     from sumsep_cli.report.judging.fit_summary import columns_text, model_object, model_text
     from sumsep_cli.workflows.estimating import cross_validate, plan_folds
@@ -69,11 +70,18 @@ def command(
     budget = None if request.time_limit is None else TimeBudget(request.time_limit)
     dataset = _open(name, target, read_options, protocol, request)
     learner, task = request.learner(dataset, protocol.seed, jobs, note)
-    plan = plan_folds(dataset, protocol, folds, every=bool(cv_predictions)) if cv else None
+    cases = guarded(dataset)
+    plan = plan_folds(cases, protocol, folds, every=bool(cv_predictions)) if cv else None
     check_roles(dataset)
     echo(columns_text(dataset))
-    for text in [*_id_notes(dataset), *(plan.notes if plan else [])]:
+    for text in [
+        *cases.notes[len(dataset.notes) :],
+        *repeated_id_notes(dataset),
+        *(plan.splits.notes if plan else []),
+    ]:
         note(text)
+    if cases.origins is None:
+        task = replace(task, groups=cases.task().groups)
 
     # While it shows its progress, `auto` tells of compiling itself.
     with model_notes(announce=bool(budget) or request.model != "auto"):
@@ -143,7 +151,11 @@ def _report(
     for text in estimate.notes_on_time(estimator):
         note(text)
     finite = [error if math.isfinite(error) else None for error in errors]
-    return as_object(judgement) | {"folds": n_folds, "errors": finite}
+    return as_object(judgement) | {
+        "rows": len(set(estimate.origins[estimate.rows])),
+        "folds": n_folds,
+        "errors": finite,
+    }
 
 
 def _check_outputs(name: str, output: Path, cv_file: Path | None, cv: bool, fmt: str) -> bool:
@@ -163,12 +175,6 @@ def _check_outputs(name: str, output: Path, cv_file: Path | None, cv: bool, fmt:
     if is_same and not output.is_char_device():
         raise InputError(f"-o and --cv-predictions both name {output}. Choose two names.")
     return any(on_stdout)
-
-
-def _id_notes(dataset: "Dataset") -> list[str]:
-    from sumsep_cli.evaluation.leaks import repeated_id_notes
-
-    return [] if dataset.task().is_dependent else repeated_id_notes(dataset)
 
 
 def _fit(learner: "Learner", dataset: "Dataset", task: "Task") -> tuple[Any, dict[str, Any], float]:

@@ -81,7 +81,7 @@ def command(
         decision = decision_for(model, positive, threshold, note)
     reasons = Reasons(explain, toward, combine)
     reasons.check(model, decision)
-    if explain and fitted_model(model).link == "log":
+    if explain and fitted_model(model).link == "log" and not fitted_model(model).adds_up_in_units:
         note("The contributions add up on the log scale: 0.1 multiplies the prediction by 1.105.")
     columns = TaskColumns.of(fitted_model(model), training, file, exposure=exposure)
     blocks = rows_for(

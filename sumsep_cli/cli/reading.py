@@ -130,9 +130,9 @@ def open_noted(
     from sumsep_cli.datasets.loading import is_file, open_dataset
 
     if protocol:
-        from sumsep_cli.evaluation.dataset_splits import open_for
+        from sumsep_cli.evaluation.dataset_splits import open_as_read
 
-        dataset = open_for(protocol, name, target, options, task)
+        dataset = open_as_read(protocol, name, target, options, task)
     else:
         dataset = open_dataset(name, target, options, task=task)
     if not is_file(name) and (target not in (None, dataset.target) or options != ReadOptions()):

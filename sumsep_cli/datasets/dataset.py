@@ -34,6 +34,7 @@ class Dataset:
     source: str = ""  # of a set that can come from more than one
     file: UserFile | None = None
     roles: dict[str, pd.Series] = field(default_factory=dict)  # each named as its column
+    origins: np.ndarray | None = None  # [row] its row as read, if counts were cut into cases
 
     @property
     def classes(self) -> tuple[Any, ...]:
@@ -74,4 +75,5 @@ class Dataset:
 
     def place(self, row: int) -> str:
         """Such as "train.csv: line 7"."""
+        row = row if self.origins is None else self.origins[row]
         return f"{self.label}: {self.file.place(row) if self.file else f'row {row + 1}'}"

@@ -16,7 +16,7 @@ from sumsep_cli.datasets.loading import open_dataset, open_official
 from sumsep_cli.datasets.roles import open_with_roles
 from sumsep_cli.errors import InputError
 from sumsep_cli.evaluation.fit_and_score import Part
-from sumsep_cli.evaluation.leaks import copy_notes, repeated_id_notes
+from sumsep_cli.evaluation.leaks import COPIES, guarded, repeated_id_notes
 from sumsep_cli.evaluation.preparation import prepare, prepared_width
 from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.tables.files.options import ReadOptions
@@ -50,6 +50,17 @@ def open_for(
     task: str | None = None,
 ) -> Dataset:
     """The data set in the form that `Splits` needs for this protocol."""
+    dataset = open_as_read(protocol, name, target, options, task)
+    return guarded(dataset) if dataset.file else dataset  # the papers' sets keep their splits
+
+
+def open_as_read(
+    protocol: Protocol,
+    name: str | Path,
+    target: str | None = None,
+    options: ReadOptions | None = None,
+    task: str | None = None,
+) -> Dataset:
     if protocol.roles:
         return open_with_roles(name, target, options, task, protocol.roles)
     return open_dataset(name, target, options, official=protocol.kind == "official", task=task)
@@ -99,10 +110,7 @@ class Splits:
 
     def all_notes(self) -> list[str]:
         """Of the data, of these splits, and of any dependence between rows that they ignore."""
-        notes = [*self.dataset.notes, *self.notes]
-        if self.is_dependent:
-            return notes
-        return [*notes, *copy_notes(self.dataset), *repeated_id_notes(self.dataset)]
+        return [*self.dataset.notes, *self.notes, *repeated_id_notes(self.dataset)]
 
     def __len__(self) -> int:
         return self._length
@@ -273,6 +281,8 @@ class Splits:
         """Every training part needs two outcomes, and two groups or times to select on."""
         role, folds = "group" if task.times is None else "time", self.protocol.folds
         subject = f"{self.dataset.label}: --{role} {task.columns[role]!r}"
+        if task.columns[role] == COPIES:
+            subject = f"{self.dataset.label}, with copies of a row as one group,"
         if self.protocol.kind == "cv":
             needed = folds + 2 if role == "time" else max(folds, 4)
             remedy = f"{folds} folds need {needed}. Lower --folds, or name another column."

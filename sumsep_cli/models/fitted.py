@@ -18,8 +18,8 @@ from sumsep_cli.tasks.predictions import Predictions
 
 # A scorer has `values(matrix, n_jobs)`, which gives [row, output], `intercepts` and `to_state()`.
 Scorer = Expansion | AdditiveFunctions
-# "none" is for scores, such as the hinge loss's, that give no probabilities.
-Link = Literal["identity", "log", "logit", "softmax", "none"]
+# "floor" is the identity, but stops at 0. "none" is for scores that give no probabilities.
+Link = Literal["identity", "floor", "log", "logit", "softmax", "none"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +39,8 @@ class FittedModel:
     threshold: float | None = None  # that class is predicted from this probability on
     exposure: str | None = None  # the column by which the commands multiply a predicted rate
     extra: dict[str, Any] = field(default_factory=dict)  # what `sumsep fit` notes of its file
+    adds_up_in_units: bool = False  # whether explanations leave the scale of the link
+    predicts_durations: bool = False  # in seconds
 
     def __post_init__(self) -> None:
         # The kernels check no bounds.
@@ -88,7 +90,7 @@ class FittedModel:
     def predicted(self, raw: np.ndarray) -> Predictions:
         """Numbers, or class codes with their scores, from the scorer's `raw[row, output]`."""
         if self.classes is None:
-            return Predictions(np.exp(raw[:, 0]) if self.link == "log" else raw[:, 0])
+            return Predictions(inverse_link(self.link, raw[:, 0]))
         if not self.has_probabilities:
             return Predictions.from_margins(raw)
         return Predictions.from_logits(raw).at_threshold(self.positive, self.threshold)
@@ -96,7 +98,8 @@ class FittedModel:
     def predictions(self, raw: np.ndarray) -> np.ndarray:
         """Each row's number or class."""
         if self.classes is None:
-            return self.predicted(raw).values
+            numbers = self.predicted(raw).values
+            return np.round(numbers * 1e6).astype("m8[us]") if self.predicts_durations else numbers
         if self.threshold is not None:
             return self.classes[self.predicted(raw).values]
         return self.classes[(raw[:, 0] > 0).astype(int) if raw.shape[1] == 1 else raw.argmax(1)]
@@ -108,6 +111,13 @@ def fitted_model(estimator: Any) -> FittedModel:
         return estimator
     check_is_fitted(estimator)
     return estimator._fitted
+
+
+def inverse_link(link: Link, raw: np.ndarray) -> np.ndarray:
+    """The numbers that a regressor's raw values stand for."""
+    if link == "log":
+        return np.exp(raw)
+    return np.maximum(raw, 0) if link == "floor" else raw
 
 
 def n_outputs(classes: np.ndarray | None) -> int:

@@ -7,7 +7,7 @@ arrays `[..., output, row]` on the scale of the link.
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -87,6 +87,12 @@ class Objective(ABC):
     def dispersion(self, values: np.ndarray, weights: np.ndarray) -> float:
         """What the loss is divided by to be a log likelihood, as in quasi-likelihood."""
         return 1.0
+
+    def beats(
+        self, values: np.ndarray, other: Any, its_values: np.ndarray, weights: np.ndarray
+    ) -> bool:
+        """For an alternative objective: whether it is to be taken in place of the `other`."""
+        return False
 
     def last_shift(self, values: np.ndarray, weights: np.ndarray) -> float:
         """What to add to calibrated held-out values, if the fitted loss was an approximation."""
@@ -172,8 +178,13 @@ class Numbers(Objective):
         return Derivatives(slope, curvature, np.zeros_like(slope))
 
     def dispersion(self, values: np.ndarray, weights: np.ndarray) -> float:
+        # The variance of the summed slope, which is right for exposures and sampling weights alike.
         slope, curvature, _ = self.derivatives(values)
-        return max((slope[0] ** 2 @ weights) / (curvature[0] @ weights), _LEAST_NOISE)
+        return max(((slope[0] * weights) ** 2).sum() / (curvature[0] @ weights), _LEAST_NOISE)
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """[row], in the user's units."""
+        return values[0] * self.scale + self.centre
 
     @property
     def units(self) -> tuple[float, float]:
@@ -185,8 +196,9 @@ class Numbers(Objective):
 
     @classmethod
     def _standardised(cls, y: np.ndarray, weights: np.ndarray, loss: Loss) -> Self:
-        centre, size = np.average(y, weights=weights), np.ptp(y)
+        centre, size = np.average(y, weights=weights), np.ptp(y) or 1
         scale = size * np.sqrt(np.average(((y - centre) / size) ** 2, weights=weights)) / _SPREAD
+        scale = scale or 1
         return cls(_single((y - centre) / scale), loss, centre=centre, scale=scale)
 
 
@@ -230,7 +242,7 @@ class LogMean(Numbers):
 
     @classmethod
     def of(cls, y: np.ndarray, weights: np.ndarray, power: float) -> Self:
-        mean = np.average(y, weights=weights)
+        mean = np.average(y, weights=weights) or 1
         return cls(_single(y / mean), Loss.named("tweedie", shape=power), scale=mean)
 
     @property
@@ -242,6 +254,14 @@ class LogMean(Numbers):
 
     def bounded(self, values: np.ndarray) -> np.ndarray:
         return values.clip(-_EXTREME_LOG, _EXTREME_LOG)
+
+    def beats(
+        self, values: np.ndarray, other: Any, its_values: np.ndarray, weights: np.ndarray
+    ) -> bool:
+        """Whether these held-out values are better than those of the squared error's model."""
+        theirs = (other.means(its_values) / self.scale).clip(0)
+        ours, its = (np.stack([np.exp(values[0]), theirs]) - self.y) ** 2 @ weights
+        return bool(ours < its)
 
     @property
     def units(self) -> tuple[float, float]:

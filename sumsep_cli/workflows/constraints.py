@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.errors import InputError, unknown_name
+from sumsep_cli.tables.columns.categories import have_an_order
 from sumsep_cli.tables.labelled import is_categorical
 
 _KEYWORDS = {"any": None, "none": "no_interactions", "pairwise": "pairwise"}
@@ -40,7 +41,9 @@ class ConstraintFlags(NamedTuple):
                     f"{len(dataset.classes)} classes. Merge them into two, or leave it out."
                 )
             for name in (n for text in texts for one in _parse(text, flag, dataset) for n in one):
-                if is_categorical(X[name]):
+                if is_categorical(X[name]) and not (
+                    X[name].cat.ordered or have_an_order(X[name].cat.categories)
+                ):
                     raise InputError(
                         f"{flag} {name!r}: that column holds categories, which have no order. "
                         "Give it as numbers, or leave it out of the flag."

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 
 from sumsep_cli.datasets.dataset import Dataset
-from sumsep_cli.errors import InputError, UnavailableError, describe_failure
+from sumsep_cli.errors import UnavailableError, describe_failure
 from sumsep_cli.evaluation.dataset_splits import Splits
 from sumsep_cli.evaluation.fit_and_score import Part, fit_and_score
 from sumsep_cli.evaluation.judgement import judgement_of
-from sumsep_cli.evaluation.leaks import copies_of
 from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.evaluation.workers import in_parallel
 from sumsep_cli.tables.columns.column import free_name
@@ -41,7 +40,6 @@ class FoldPlan:
     splits: Splits
     wanted: list[int]  # the folds to fit, in this order
     required: int  # so many of them are fitted whatever the time limit
-    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,7 @@ class Estimate:
     table: Part
     threshold: float | None
     by_fold: dict[int, tuple[np.ndarray, Predictions]]  # with the rows that were held out
+    origins: np.ndarray  # [row] the row of the file, which may have been cut into cases
 
     def judgement(self, *folds: int) -> Any:
         """Of these folds, or of all."""
@@ -65,7 +64,8 @@ class Estimate:
         return np.concatenate([rows for rows, _ in self.by_fold.values()])
 
     def predictions(self, target: str) -> pd.DataFrame:
-        """A row for each row of the table. One that no fold held out has only its target."""
+        """A row for each of the file's, or for its first case. It has only its target if no fold
+        held it out."""
         said, task = self.judgement().predictions, self.table.task
         sizes = [len(rows) for rows, _ in self.by_fold.values()]
         columns: dict[str, Any] = {
@@ -76,7 +76,7 @@ class Estimate:
             columns |= probability_columns(task.classes, said.probabilities)
         frame = pd.DataFrame(columns, self.rows, dtype=object).reindex(range(len(task)))
         frame.insert(1, free_name(target, frame.columns), task.labels)
-        return frame
+        return frame.iloc[np.unique(self.origins, return_index=True)[1]]
 
     def notes_on_time(self, estimator: Any) -> list[str]:
         """Folds in time train on other periods than the saved model, and so may flatter it."""
@@ -103,35 +103,19 @@ class Estimate:
 
 def plan_folds(dataset: Dataset, protocol: Protocol, folds: int | None, every: bool) -> FoldPlan:
     """The folds of a table. Of a large one only some are fitted, unless `every` one is needed."""
-    splits, notes = _splits(dataset, protocol, folds)
+    splits = _splits(dataset, protocol, folds)
     # The latest folds train on most rows, and are the nearest to the rows that will follow.
     order = list(range(len(splits)))[:: -1 if protocol.time else 1]
     if every or folds is not None:
-        return FoldPlan(splits, order, len(order), notes + splits.notes)
-    return FoldPlan(splits, order[: _enough_folds(splits, order)], 1, notes + splits.notes)
+        return FoldPlan(splits, order, len(order))
+    return FoldPlan(splits, order[: _enough_folds(splits, order)], 1)
 
 
-def _splits(dataset: Dataset, protocol: Protocol, folds: int | None) -> tuple[Splits, list[str]]:
-    def split(dataset: Dataset) -> Splits:
-        # The first fold in time trains on two times at least.
-        most = count_units(dataset.task()) - 2 * ("time" in dataset.roles)
-        count = max(min(DEFAULT_FOLDS, most), 2) if folds is None else folds
-        return Splits(dataset, replace(protocol, folds=count))
-
-    plain = split(dataset)
-    if plain.is_dependent or (copies := copies_of(dataset.rows())) is None:
-        return plain, []
-    n_rows = len(copies)
-    found = (
-        f"{dataset.label}: {n_rows - copies.max() - 1:,} of {n_rows:,} rows are copies of others."
-    )
-    try:
-        grouped = split(
-            replace(dataset, roles=dataset.roles | {"group": pd.Series(copies, name="copies")})
-        )
-    except InputError:
-        return plain, [f"{found} Too few differ to keep copies apart, so the error is too low."]
-    return grouped, [f"{found} Copies share a fold, so that none gives away another's target."]
+def _splits(dataset: Dataset, protocol: Protocol, folds: int | None) -> Splits:
+    # The first fold in time trains on two times at least.
+    most = count_units(dataset.task()) - 2 * ("time" in dataset.roles)
+    count = max(min(DEFAULT_FOLDS, most), 2) if folds is None else folds
+    return Splits(dataset, replace(protocol, folds=count))
 
 
 def _enough_folds(splits: Splits, order: list[int]) -> int:
@@ -154,13 +138,16 @@ def _enough_folds(splits: Splits, order: list[int]) -> int:
 def cross_validate(
     plan: FoldPlan,
     learner: Learner,
-    task: Task,
+    like: Task,
     threshold: float | None,
     budget: TimeBudget | None,
     seconds_a_fit: float,
     progress: Callable[[int, int], object],
 ) -> Estimate:
-    """Every fold selects its parameters afresh, so the estimate is not flattered by tuning."""
+    """Every fold selects its parameters afresh, so the estimate is not flattered by tuning.
+
+    The task `like` gives the positive class and the loss.
+    """
     if budget:
         results = _within_budget(plan, learner, budget)
     else:
@@ -175,9 +162,10 @@ def cross_validate(
     for fold, said in results:
         by_fold[fold] = plan.splits.rows(fold)[2], said
         progress(len(by_fold), len(plan.wanted))
-    return Estimate(
-        Part(plan.splits.dataset.rows().X, task), threshold, dict(sorted(by_fold.items()))
-    )
+    dataset = plan.splits.dataset
+    task = replace(dataset.task(), positive=like.positive, loss=like.loss)
+    origins = np.arange(len(task)) if dataset.origins is None else dataset.origins
+    return Estimate(Part(dataset.rows().X, task), threshold, dict(sorted(by_fold.items())), origins)
 
 
 def _within_budget(

@@ -50,8 +50,8 @@ class Learner:
         if is_auto := method.model == "auto":
             estimator.verbose = verbose
         with warnings.catch_warnings():
-            if task.classes:  # `fit` has its own note on numbers that are taken as classes
-                warnings.simplefilter("ignore", TargetWarning)
+            warnings.simplefilter("ignore", TargetWarning)  # the command's notes name the lines
+            warnings.filterwarnings("ignore", "The target never varies")  # settled by --use
             fit_rows(estimator, table.X, task.labels if task.classes else task.rates, task)
         if is_auto:
             estimator.verbose = False  # not to be saved with the model

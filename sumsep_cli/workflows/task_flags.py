@@ -9,6 +9,7 @@ import numpy as np
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.estimators.regressor_base import check_loss
+from sumsep_cli.models.inputs.far_values import far_note, far_values
 from sumsep_cli.tables.columns.numerals import is_number
 from sumsep_cli.tasks.checks import check_targets
 from sumsep_cli.tasks.losses import NUMBER_LOSSES, NumberLoss
@@ -70,6 +71,11 @@ class TaskFlags:
         if not counted.any():
             raise InputError(f"{dataset.label}: every weight is 0. Give some rows a weight.")
         for loss in self.number_losses():
+            if self.exposure and loss.level is not None:
+                raise InputError(
+                    "A quantile does not grow in proportion to the exposure, as a mean does. "
+                    "Leave out --exposure, so that its column becomes an input."
+                )
             check_targets(replace(task, loss=loss), dataset.target, dataset.place)
         if not task.classes and not np.ptp(rates := task.rates[counted]):
             unit = "" if task.exposure is None else " per unit of exposure"
@@ -79,7 +85,13 @@ class TaskFlags:
             )
 
     def notes(self, dataset: Dataset) -> list[str]:
-        """Of a choice between classes and numbers that the user did not make."""
+        """Of a target far from all others, and of a task that the user did not choose."""
+        task, is_log = dataset.task(), any(loss.tweedie_power for loss in self.number_losses())
+        far = far_values(task.rates, task.rate_weights, is_log) & (not task.classes)
+        notes = [far_note(dataset.place(int(far.argmax())), task.y[far])] if far.any() else []
+        return self._notes_on_the_task(dataset) + notes
+
+    def _notes_on_the_task(self, dataset: Dataset) -> list[str]:
         subject = f"The target {dataset.target!r} has"
         if self.wanted is not None or not dataset.file:
             return []

@@ -15,7 +15,7 @@ from sumsep_cli.evaluation import fit_and_score as selection
 from sumsep_cli.evaluation import preparation
 from sumsep_cli.evaluation.methods import default_grid
 from sumsep_cli.evaluation.methods.baselines import panel
-from sumsep_cli.evaluation.methods.method import BASELINES
+from sumsep_cli.evaluation.methods.method import _BASELINES
 from sumsep_cli.models.estimators.sumsep_classifier import SumSepClassifier
 from sumsep_cli.models.kernels.losses import Loss
 from sumsep_cli.tasks.calibration import Sigmoid
@@ -49,7 +49,7 @@ def check(tmp_path_factory):
 
 
 def change_family(monkeypatch, name, **parts):
-    monkeypatch.setitem(BASELINES, name, replace(BASELINES[name], **parts))
+    monkeypatch.setitem(families := _BASELINES["classify"], name, replace(families[name], **parts))
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)

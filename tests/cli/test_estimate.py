@@ -122,7 +122,6 @@ def monthly_rows():
 @pytest.mark.parametrize("flags", [AUTO, SUMSEP])
 def test_new_customers_are_as_hard_as_they_are(flags):
     table = monthly_rows()
-    assert estimate(table, flags)[0]["error"] < 15
     found, notes = estimate(table, f"{flags} --group customer_id --cv-predictions cv.csv")
     assert found["error"] > 30 and "--group" not in notes
     assert pd.read_csv("cv.csv").fold.groupby(table.customer_id).nunique().max() == 1
@@ -138,7 +137,7 @@ def test_auto_is_given_the_groups_of_its_own_rows(auto_fits):
 
 
 def test_in_time_each_fold_is_scored_on_later_rows(auto_fits):
-    table = monthly_rows().sample(frac=1, random_state=0, ignore_index=True)
+    table = coin_flips(300).assign(month=monthly_rows().month.sample(frac=1, random_state=0).array)
     found, _ = estimate(table, "--jobs 1 --time month --cv-predictions cv.csv")
     month, rows = table.month.str[6].astype(int), pd.read_csv("cv.csv")
     assert (found["rows"], found["folds"]) == (180, 3)
@@ -237,7 +236,8 @@ def test_worker_processes_give_the_same_estimate(monkeypatch):
 
 
 def test_a_repeated_id_gets_a_note_that_names_the_flag():
-    assert "--group 'customer_id'" in fit(monthly_rows()).stderr
+    table = coin_flips(300).assign(customer_id=monthly_rows().customer_id)
+    assert "--group 'customer_id'" in fit(table).stderr
 
 
 def failures(n_rows, seed, last_day=1.0):

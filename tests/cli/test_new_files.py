@@ -163,7 +163,7 @@ def test_a_column_in_another_unit_gets_one_note(request, flags):
 
 def test_a_sorted_score_is_used_when_named():
     table = TABLE.assign(score=range(1, 81), outcome=["ill"] * 40 + ["well"] * 40)
-    assert "--use 'score'" in fit(table).stderr
+    assert "--use 'score'" in fit(table, status=2).stderr
     assert "left out" not in fit(table, f"{QUICK} --use score").stderr
     assert predict(table)[0].prediction.eq(table.outcome).mean() > 0.95
     X = table[["dose", "score"]]

@@ -138,7 +138,10 @@ def test_an_exposure_is_fitted_as_a_rate_and_multiplied_back_everywhere():
     np.testing.assert_allclose(graph, amounts, rtol=1e-9)
 
     faulty = NEW_CLAIMS.assign(years=years.mask(years.index == 7, 0))
-    assert "line 9: the exposure 'years' is 0" in on_new("predict", faulty, status=2).stderr
+    assert (
+        "line 9: the exposure 'years' is 0"
+        in on_new("evaluate", faulty.assign(outcome=1), status=2).stderr
+    )
     faulty = NEW_CLAIMS.assign(outcome=y.mask(y.index == 3, -2))
     assert "line 5: the target 'outcome' is -2" in on_new("evaluate", faulty, status=2).stderr
 

@@ -223,7 +223,7 @@ def test_every_catalogue_entry_runs(mirror):
         ("liver --model mine", "module:Class"),
         ("liver --model mine:Cat", "Did you mean 'Cut'"),
         ("liver --model absent:Cut", "No module named 'absent'"),
-        ("liver --model sklearn.svm:SVR", "not a scikit-learn classifier"),
+        ("liver --model sklearn.svm:SVR", "predicts a number"),
         ("liver --out mine.py", "is a file"),
     ],
 )
@@ -269,10 +269,3 @@ def test_a_grid_that_replaces_another_models_is_noted():
     assert "replaces" not in run(flags).stderr
     notes = run(f"{flags} --model sklearn.neighbors:KNeighborsClassifier").stderr
     assert "replaces the default grid of n_neighbors in nn" in notes
-
-
-def test_a_numeric_target_is_sent_to_fit():
-    pd.DataFrame({"size": np.arange(60) % 7, "price": np.arange(60) * 1.5}).to_csv(
-        "a.csv", index=False
-    )
-    assert "`sumsep fit`" in run("a.csv --target price", 2).stderr

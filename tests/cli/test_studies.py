@@ -68,13 +68,13 @@ def test_csv_gives_the_values_their_own_columns():
 def test_subsets_are_nested_and_stratified_with_the_same_test_rows(name, kind):
     whole = Splits(open_dataset(name), Protocol(kind, splits=3))
     table, larger, test = whole.rows(2)
-    share = table.y[larger].mean()
+    share = table.task.y[larger].mean()
     for size in (150, 41, 12, 4):
         subsets = whole.variant(False, size)
         _, train, same_test = subsets.rows(2)
         assert len(train) == size == subsets.training_size(2)[0] and set(train) < set(larger)
         assert list(same_test) == list(test)
-        assert abs(table.y[train].sum() - share * size) <= 1
+        assert abs(table.task.y[train].sum() - share * size) <= 1
         # Scaled on the subset alone.
         assert subsets[2].train.X[:, 0].max() == 1
         larger = train

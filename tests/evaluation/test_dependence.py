@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 
 from sumsep_cli.bench.running.jobs import Job, jobs_for
 from sumsep_cli.cli.main import main
-from sumsep_cli.evaluation.dataset_splits import Splits, open_for
+from sumsep_cli.evaluation.dataset_splits import Splits, open_as_read, open_for
 from sumsep_cli.evaluation.methods.family import Family
 from sumsep_cli.evaluation.methods.method import Method
 from sumsep_cli.evaluation.protocol import Protocol
@@ -43,7 +43,7 @@ def run(flags, file="customers.csv"):
 
 def splits_of(file="customers.csv", **settings):
     protocol = Protocol(**settings)
-    return Splits(open_for(protocol, file, "churn"), protocol)
+    return Splits(open_as_read(protocol, file, "churn"), protocol)
 
 
 class Spy(ClassifierMixin, BaseEstimator):
@@ -101,10 +101,10 @@ def test_the_test_is_corrected_and_the_key_is_new(customers):
 
 
 def test_new_customers_are_not_flattered(customers):
-    plain = run(f"{NEAREST} --ignore customer_id,seen,when")
+    plain = run(f"{NEAREST} --ignore customer_id,seen,when --use who")
     grouped = run(f"{NEAREST} --ignore seen,when --group customer_id")
     assert json.loads(plain.stdout)[0]["mean"] < 1 and json.loads(grouped.stdout)[0]["mean"] > 25
-    assert "give --group 'customer_id'" in plain.stderr
+    assert "Give --group 'customer_id'" in run(NEAREST).stderr
 
 
 def test_auto_tunes_itself_on_the_groups(customers):
@@ -134,7 +134,7 @@ def test_copies_are_noted(customers):
 def test_times_are_ordered_by_value_in_any_spelling(customers, spell):
     months = (customers["when"] - 0.5).astype(int)
     customers.assign(seen=months.map(spell)).to_csv("spelt.csv", index=False)
-    dataset = open_for(Protocol(time="seen"), "spelt.csv", "churn")
+    dataset = open_as_read(Protocol(time="seen"), "spelt.csv", "churn")
     assert list(dataset.task().times) == list(months)
 
 
@@ -146,7 +146,9 @@ def test_typed_dates_and_untidy_ids_give_the_same_splits(customers):
     )
     untidy.to_parquet("untidy.parquet", index=False)
     for protocol in (Protocol(time="seen"), Protocol(group="customer_id")):
-        one, other = (open_for(protocol, f, "churn") for f in ("customers.csv", "untidy.parquet"))
+        one, other = (
+            open_as_read(protocol, f, "churn") for f in ("customers.csv", "untidy.parquet")
+        )
         assert pd.DataFrame(one.roles).equals(pd.DataFrame(other.roles))
 
 
@@ -169,7 +171,7 @@ def test_typed_dates_and_untidy_ids_give_the_same_splits(customers):
 def test_a_wrong_column_is_refused_before_any_run(customers, tmp_path, flags, message):
     late = customers["when"] + 10 * (customers["churn"] == "yes")
     customers.assign(late=late).to_csv("customers.csv", index=False)
-    result = run(f"--target churn --model lda {flags}")
+    result = run(f"--target churn --model lda --use customer_id {flags}")
     assert result.exit_code == 2 and message in " ".join(result.stderr.split())
     assert not (tmp_path / "results").exists()
 
@@ -185,5 +187,5 @@ def test_class_weights_are_given_by_label(customers):
         "12.csv", index=False
     )
     weighed = """--model multinom --param C=0.01 --param 'class_weight={"1":1000}'"""
-    result = run(f"--target churn --folds 4 --repeats 1 {weighed}", "12.csv")
+    result = run(f"--target churn --folds 4 --repeats 1 --use who {weighed}", "12.csv")
     assert json.loads(result.stdout)[0]["mean"] == 40

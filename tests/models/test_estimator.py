@@ -174,10 +174,10 @@ def test_n_jobs_follows_scikit_learns_rule(name, n_jobs):
 
 @every_model
 def test_use_keeps_a_column_that_looks_like_an_id(model):
-    X, y = TABLE.assign(score=np.arange(1, 91)), np.arange(90) > 44
+    X, y = TABLE.assign(id=np.arange(1, 91)), np.arange(90) > 44
     with pytest.warns(ColumnWarning, match="use"):
         assert not clone(model).fit(X, y).columns_[4].varies
-    assert clone(model).set_params(use=["score"]).fit(X[["score"]], y).score(X, y) > 0.9
+    assert clone(model).set_params(use=["id"]).fit(X[["id"]], y).score(X, y) > 0.9
 
 
 @every_model

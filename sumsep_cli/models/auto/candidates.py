@@ -10,17 +10,26 @@ from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.shared.solver import Terms
 from sumsep_cli.tasks.splits import Folds
 
+_HEAVIEST = 5  # no row is judged with more weight than the fifth heaviest
+
 
 class Problem(NamedTuple):
     objective: Objective
     weights: np.ndarray
     folds: Folds
     monitor: Monitor
+    alternative: Objective | None = None  # taken in its place if a trial fit does better with it
 
     def training_weights(self, fold: int) -> np.ndarray:
         """Zero outside the fold's training rows, and with a mean of 1 within them."""
         training = self.folds.training[fold]
         return self.weights * training / self.weights[training].mean()
+
+    @property
+    def judging_weights(self) -> np.ndarray:
+        """For choosing among models, where one very heavy row would otherwise decide alone."""
+        heavy = np.partition(self.weights, -min(_HEAVIEST, len(self.weights)))[-_HEAVIEST:]
+        return np.minimum(self.weights, heavy.min())
 
     def scored_rows(self, folds: Sequence[int]) -> np.ndarray:
         return np.flatnonzero(np.isin(self.folds.held_out, folds))

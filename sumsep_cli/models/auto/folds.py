@@ -15,11 +15,15 @@ def make_folds(
     rng: np.random.Generator,
     groups: np.ndarray | None = None,
     times: np.ndarray | None = None,
+    is_asked: bool = True,
 ) -> Folds:
-    """The strictest folds that can tell good models from bad. `groups` and `times` count from 0."""
+    """The strictest folds that can tell good models from bad. `groups` and `times` count from 0.
+
+    `is_asked` is False if the groups are not the user's, but copies of rows.
+    """
     outcomes = objective.outcomes
-    if groups is None and times is None:
-        return dealt_folds(objective.strata, rng)
+    if times is None and (groups is None or not is_asked):
+        return dealt_folds(objective.strata, rng, groups)
     for folds, compromise in _from_strict_to_loose(objective, rng, groups, times):
         # A model cannot be blamed for a class that it has never seen.
         seen = np.array([np.isin(outcomes, outcomes[rows]) for rows in folds.training])

@@ -17,6 +17,7 @@ from sumsep_cli.models.auto.recipes import AdamRecipe
 from sumsep_cli.models.auto.screening import feature_scores, paired_features
 from sumsep_cli.models.auto.views import View
 from sumsep_cli.models.auto.warm_up import load_kernels
+from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.threads import in_threads
 from sumsep_cli.tasks.splits import FOLDS
@@ -88,13 +89,22 @@ class Search:
             table = self.constraints.limit(
                 table.best(np.zeros(len(table.directions)), _LIMITED_COLUMNS)
             )
-        problem, trial = self.problem, self._fits([table] * FOLDS, recipes.TRIAL, self.rank)
+        problem, rows = self.problem, self.problem.scored_rows([0])
+        objective, weights = problem.objective, problem.judging_weights
+        candidate, values = self._trial(table, objective)
+        if other := problem.alternative:
+            its_candidate, its_values = self._trial(table, other)
+            if other.take(rows).beats(its_values, objective.take(rows), values, weights[rows]):
+                objective, candidate, values = other, its_candidate, its_values
+        self.fallback = [candidate]
+        self.problem = problem._replace(objective=objective.given_noise(values, weights, rows))
+
+    def _trial(self, table: View, objective: Objective) -> tuple[Candidate, np.ndarray]:
+        """One fit, and its calibrated values on the rows of fold 0."""
+        self.problem = self.problem._replace(objective=objective)
+        trial = self._fits([table] * FOLDS, recipes.TRIAL, self.rank)
         trial.fit(0, essential=True)
-        self.fallback = [trial.candidate()]
-        values, rows = self._blend(self.fallback).values, problem.scored_rows([0])
-        self.problem = problem._replace(
-            objective=problem.objective.given_noise(values, problem.weights, rows)
-        )
+        return trial.candidate(), self._blend([trial.candidate()]).values
 
     def _screen(self, table: View, matrix: Any) -> tuple[Views, Views]:
         """Each fold's many and few best columns, by a small fit to its own training rows."""
@@ -133,7 +143,7 @@ class Search:
 
     def _blend(self, candidates: Sequence[Candidate]) -> Blend:
         """On the rows that every candidate has held out."""
-        objective, weights = self.problem.objective, self.problem.weights
+        objective, weights = self.problem.objective, self.problem.judging_weights
         rows = self.scored_by_all(candidates)
         values = np.array([candidate.held_out for candidate in candidates]).take(rows, axis=2)
         return blend(values, objective.take(rows), weights[rows], objective.start(weights))

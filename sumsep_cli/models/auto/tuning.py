@@ -10,10 +10,12 @@ from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.auto.effort import level_for
 from sumsep_cli.models.auto.search import Search
+from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.knots import mixed_knots
 from sumsep_cli.models.separable.settings import column_levels
 from sumsep_cli.models.separable.shared.rows import locate_rows
+from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.tables.columns.column import Column
 
 _PRUNING_ROWS = 1000
@@ -25,6 +27,8 @@ class Tuned(NamedTuple):
     expansion: Expansion
     settings: dict[str, Any]  # of the candidate with the largest share
     held_out: np.ndarray  # [row, output] in the expansion's units; NaN where no fold scored a row
+    objective: Objective  # the problem's, or its alternative
+    directions: np.ndarray  # [input column] the monotone constraints
 
 
 def tune(
@@ -42,15 +46,18 @@ def tune(
     usual = level_for(n_rows, sum(column.varies for column in columns), problem.objective)
     level = usual if level is None else level
     spaces = mixed_knots(columns, matrix, column_levels(columns, level, usual))
-    if not len(spaces):
+    if not len(spaces) or not np.ptp(problem.objective.y):
+        columns = [column.unused() for column in columns]
+        spaces = Spaces(columns, [()] * len(columns))
         start = problem.objective.start(weights) * scale + offset
-        return Tuned(columns, Expansion.constant(spaces, start), {}, np.tile(start, (n_rows, 1)))
+        constant, held_out = Expansion.constant(spaces, start), np.tile(start, (n_rows, 1))
+        return Tuned(columns, constant, {}, held_out, problem.objective, constraints.directions)
 
     # Without weights, so that those of held-out rows cannot reach a fold's penalties.
     located = locate_rows(spaces, matrix, np.ones(n_rows))
     search = Search(problem, constraints, rank, rng, n_jobs)
     candidates, blend = search.run(located, matrix)
-    rows = search.scored_by_all(candidates)
+    rows, (scale, offset) = search.scored_by_all(candidates), search.problem.objective.units
     scored, shares = search.problem.objective.take(rows), weights[rows] / weights[rows].sum()
     slope, curvature, coupling = scored.derivatives(blend.values)
     curvature = np.maximum((curvature - coupling**2) @ shares, 1e-12)
@@ -69,4 +76,5 @@ def tune(
     held_out = np.full((n_rows, scored.outputs), np.nan)
     held_out[rows] = blend.values.T.astype(float) * scale + offset
     settings = {"level": level, **candidates[blend.shares.argmax()].settings}
-    return Tuned(columns, replace(expansion, level_errors=level_errors), settings, held_out)
+    expansion = replace(expansion, level_errors=level_errors)
+    return Tuned(columns, expansion, settings, held_out, scored, constraints.directions)

@@ -1,25 +1,28 @@
 """What the self-tuning classifier and regressor share: all of `fit` but the target."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.utils import Tags
 
-from sumsep_cli.errors import InputError
+from sumsep_cli.errors import ColumnWarning, InputError
 from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.auto.folds import make_folds
-from sumsep_cli.models.auto.tuning import tune
+from sumsep_cli.models.auto.tuning import Tuned, tune
 from sumsep_cli.models.auto.warm_up import load_kernels
 from sumsep_cli.models.estimators.base import TableEstimator, fitted_attribute
-from sumsep_cli.models.inputs.copies import copy_groups
+from sumsep_cli.models.fitted import FittedModel
+from sumsep_cli.models.inputs.cases import Cases, cases_of
+from sumsep_cli.models.inputs.labelled_groups import names_labelled_groups
 from sumsep_cli.models.inputs.limits import check_number
 from sumsep_cli.models.inputs.row_summary import RowSummary
 from sumsep_cli.models.inputs.seeds import generator
+from sumsep_cli.models.inputs.sparsity import dense_column
 from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.kernels.compiled import on_first_compilation
 from sumsep_cli.models.monitor import Monitor
@@ -27,11 +30,10 @@ from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.settings import check_settings
 from sumsep_cli.progress import COMPILING, progress_bar, say
 from sumsep_cli.tables.columns.ranks import group_codes, time_ranks
-from sumsep_cli.tasks.splits import dealt_folds
 from sumsep_cli.tasks.task import Task
 
 # Raise this whenever the models' results change, so that stored runs are redone.
-REVISION = 3
+REVISION = 4
 
 # The part of the docstrings that both estimators share.
 PARAMETERS = """rank : int or None, default=None
@@ -98,9 +100,9 @@ class SelfTuning(TableEstimator):
         y : array-like of shape (rows,)
             The target.
         sample_weight : array-like of shape (rows,) or None, default=None
-            Only the weights' ratios count.
+            A row of weight 3 counts as three copies of it. See docs/your-data.md.
         groups : array-like of shape (rows,) or None, default=None
-            Rows with one value stay in one fold. Without it, copies of a row do.
+            Rows with one value stay in one fold, as copies of a row do.
         times : array-like of shape (rows,) or None, default=None
             Numbers or dates. Each fold is then scored on rows later than those it trained on and,
             with `groups`, only on groups that it did not train on.
@@ -116,38 +118,42 @@ class SelfTuning(TableEstimator):
         return self
 
     def _fit(self, training: TrainingRows, groups: Any, times: Any, monitor: Monitor) -> None:
-        columns, matrix, weights = training.columns, training.matrix, training.weights
         objective, rng = self._objective(training), generator(self.random_state)
         constraints = Constraints.read(
-            self.monotonic_cst, self.interaction_cst, columns, objective.outputs
+            self.monotonic_cst, self.interaction_cst, training.columns, objective.outputs
         )
-        stand_in = np.arange(len(weights))  # the row that is fitted in each one's place
-        if groups is None and times is None:
-            codes = pd.factorize(objective.y)[0]
-            if (copies := copy_groups(columns, matrix, codes)) is not None:
-                # Copies with one target are no new evidence, so they become one row.
-                _, rows, stand_in = np.unique(copies * (codes.max() + 1) + codes, True, True)
-                objective, matrix, copies = objective.take(rows), matrix[rows], copies[rows]
-                weights = np.bincount(stand_in, weights)
-            folds = dealt_folds(objective.strata, rng, copies)
-        else:
-            groups = _by_row("groups", groups, group_codes, training.kept)
-            folds = make_folds(
-                objective, rng, groups, _by_row("times", times, time_ranks, training.kept)
-            )
-
-        problem = Problem(objective, weights, folds, monitor)
-        tuned = tune(columns, matrix, problem, constraints, self.rank, self.level, self.n_jobs, rng)
-        rows = np.flatnonzero(~np.isnan(tuned.held_out[stand_in, 0]))
-        scores = self._scores(training.task.take(rows), tuned.held_out[stand_in[rows]])
-        model = self._model_of(replace(training, columns=tuned.columns), tuned.expansion)
-        model = replace(model, summary=RowSummary.of(tuned.columns, training.matrix))
+        groups = _by_row("groups", groups, group_codes, training.kept)
+        times = _by_row("times", times, time_ranks, training.kept)
+        cases = cases_of(training, groups, times)
+        _warn_of_labelled_groups(training, cases, self.use or ())
+        objective, alternative = objective.take(cases.rows), self._alternative(training)
+        folds = make_folds(objective, rng, cases.groups, cases.times, is_asked=groups is not None)
+        problem = Problem(
+            objective, cases.weights, folds, monitor, alternative and alternative.take(cases.rows)
+        )
+        matrix = training.matrix if cases.are_the_rows else training.matrix[cases.rows]
+        settings = self.rank, self.level, self.n_jobs
+        tuned = tune(training.columns, matrix, problem, constraints, *settings, rng)
+        model = self._fitted_from(training, tuned)
+        scored = np.flatnonzero(~np.isnan(tuned.held_out[:, 0]))
+        weights = cases.weights / np.broadcast_to(training.costs, len(training.y))[cases.rows]
+        task = replace(training.task.take(cases.rows), weights=weights).take(scored)
+        scores = self._scores(model, task, tuned.held_out[scored])
+        scores["cv_scores_"]["rows"] = round(cases.shares[scored].sum())
         self._set_fitted(model, best_params_=tuned.settings, **scores)
+
+    def _fitted_from(self, training: TrainingRows, tuned: Tuned) -> FittedModel:
+        model = self._model_of(replace(training, columns=tuned.columns), tuned.expansion)
+        return replace(model, summary=RowSummary.of(tuned.columns, training.matrix))
+
+    def _alternative(self, training: TrainingRows) -> Objective | None:
+        """Another objective for the same target, to be taken if a trial fit does better with it."""
+        return None
 
     def _objective(self, training: TrainingRows) -> Objective:
         raise NotImplementedError
 
-    def _scores(self, task: Task, raw: np.ndarray) -> dict[str, Any]:
+    def _scores(self, model: FittedModel, task: Task, raw: np.ndarray) -> dict[str, Any]:
         """The attributes that describe the held-out values `raw[row, output]`."""
         raise NotImplementedError
 
@@ -159,6 +165,21 @@ def _progress(verbose: bool) -> Iterator[Callable[[int, int], None] | None]:
         return
     with progress_bar("Fitting") as show, on_first_compilation(lambda: say(COMPILING)):
         yield show
+
+
+def _warn_of_labelled_groups(training: TrainingRows, cases: Cases, use: Any) -> None:
+    task = training.task.take(cases.rows)
+    for place, column in enumerate(training.columns):
+        if len(column.categories or ()) > 1 and column.name not in use:
+            values = dense_column(training.matrix, place)[cases.rows]
+            if names_labelled_groups(values, task, cases.groups, is_ordered=False):
+                warnings.warn(
+                    f"The target never varies within the many small groups of {column.name!r}, so "
+                    "cv_scores_ hold only for new rows of the same groups. For new groups, give "
+                    "the column as `groups`.",
+                    ColumnWarning,
+                    stacklevel=4,
+                )
 
 
 def _by_row(

@@ -6,10 +6,10 @@ import numpy as np
 
 from sumsep_cli.models.estimators.auto import ATTRIBUTES, PARAMETERS, SelfTuning
 from sumsep_cli.models.estimators.classifier_base import TableClassifier
+from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.objectives import Classes, Objective
 from sumsep_cli.tasks.metrics import measure
-from sumsep_cli.tasks.predictions import Predictions
 from sumsep_cli.tasks.task import Task
 
 
@@ -68,6 +68,6 @@ class SumSepClassifierCV(TableClassifier, SelfTuning):
         assert training.classes is not None
         return Classes.of(training.y, len(training.classes))
 
-    def _scores(self, task: Task, raw: np.ndarray) -> dict[str, Any]:
-        scores = {"rows": len(task), **measure(task, Predictions.from_logits(raw))}
+    def _scores(self, model: FittedModel, task: Task, raw: np.ndarray) -> dict[str, Any]:
+        scores = {"rows": len(task), **measure(task, model.predicted(raw))}
         return {"cv_scores_": scores, "cv_error_": scores["error"] / 100}

@@ -6,26 +6,28 @@ from typing import Any
 
 import numpy as np
 
-from sumsep_cli.errors import InputError, TargetWarning
+from sumsep_cli.errors import TargetWarning
+from sumsep_cli.models.auto.tuning import Tuned
 from sumsep_cli.models.estimators.auto import ATTRIBUTES, PARAMETERS, SelfTuning
 from sumsep_cli.models.estimators.regressor_base import LOSS_PARAMETERS, TableRegressor
+from sumsep_cli.models.fitted import FittedModel
+from sumsep_cli.models.inputs.far_values import far_note, far_values, tamed
 from sumsep_cli.models.inputs.training import TrainingRows
+from sumsep_cli.models.objectives import LogMean, Objective
 from sumsep_cli.tasks.losses import NumberLoss
 from sumsep_cli.tasks.metrics import METRICS, measure
-from sumsep_cli.tasks.predictions import Predictions
 from sumsep_cli.tasks.task import Task
 
 _LOSSES = ("loss", "baseline_loss")
-_FEWEST_ROWS_FOR_WILD = 20
-_LIGHT_TAIL_SPANS, _HEAVY_TAIL_SPANS = 3, 30  # how far beyond the others a wild value lies
+_SKEWED = 0.6  # a standard deviation above this share of the mean, of a target that stops at 0
 
 
 class SumSepRegressorCV(TableRegressor, SelfTuning):
     __doc__ = f"""A sum of separable functions that predicts a number, and needs no tuning.
 
     It searches and averages as `SumSepClassifierCV` does. Beyond the training range of a column,
-    the prediction stays what it is at the end of that range. A target value that lies far from all
-    others is left out, with a warning.
+    the prediction stays what it is at the end of that range. A target that is never negative is
+    not predicted so, and a model of the mean adds up to the total of its training rows.
 
     Parameters
     ----------
@@ -35,6 +37,9 @@ class SumSepRegressorCV(TableRegressor, SelfTuning):
     Attributes
     ----------
     {ATTRIBUTES}
+    link_ : str
+        How the sum becomes a prediction. For the squared error of a skewed target that is never
+        negative, "log" is chosen over "floor" if it does better on held-out rows.
     cv_scores_ : dict
         Of the held-out rows, with their weights: `rows`, `rmse`, `mae`, `r2`, the fitted `loss`,
         and a constant's `baseline_loss`. They are a little optimistic, as those rows also chose
@@ -70,44 +75,25 @@ class SumSepRegressorCV(TableRegressor, SelfTuning):
         self.verbose = verbose
         self.use = use
 
-    def _read_training(self, X: Any, y: Any, sample_weight: Any) -> TrainingRows:
-        rows = super()._read_training(X, y, sample_weight)
-        if rows.y.min() == rows.y.max():
-            found = "has only one sample" if len(rows.y) == 1 else f"is {rows.y[0]:g} in every row"
-            raise InputError(f"The target y {found}, so there is nothing to learn.")
-        if (
-            self._link(None) == "log"
-        ):  # a high rate is no surprise after a short exposure, its weight
-            wild = _wild_values(rows.y * rows.weights, _HEAVY_TAIL_SPANS)
-        else:
-            wild = _wild_values(rows.y, _LIGHT_TAIL_SPANS)
-        if not wild.any() or np.ptp(rows.y[~wild]) == 0:
-            return rows
-        listed = ", ".join(f"{value:g}" for value in rows.y[wild][:3])
-        warnings.warn(
-            f"{wild.sum()} of the rows had a target far from all others ({listed}), and took no "
-            "part in the fit. Correct the value if it is a mistake, or cap it if it should count.",
-            TargetWarning,
-            stacklevel=3,
-        )
-        weights = np.zeros(len(rows.kept))
-        weights[rows.kept] = rows.weights * ~wild
-        with warnings.catch_warnings(action="ignore"):  # the columns have had their notes
-            return super()._read_training(X, y, weights)
+    def _alternative(self, training: TrainingRows) -> Objective | None:
+        """Effects on a skewed amount often multiply. A user who limits interactions wants sums."""
+        y, weights = tamed(training.y, training.weights, heavy_tails=True), training.weights
+        if self.loss != "squared_error" or self.interaction_cst is not None or y.min() < 0:
+            return None
+        mean = np.average(y, weights=weights)
+        spread = np.average((y / (mean or 1) - 1) ** 2, weights=weights) ** 0.5
+        return LogMean.of(y, weights, 1) if mean and spread > _SKEWED else None
 
-    def _scores(self, task: Task, raw: np.ndarray) -> dict[str, Any]:
-        predicted = np.exp(raw[:, 0]) if self._link(None) == "log" else raw[:, 0]
-        task = replace(task, loss=NumberLoss.of(self))
-        measures = measure(task, Predictions(predicted))
-        measures |= {name: METRICS[name](task, Predictions(predicted)) for name in _LOSSES}
+    def _fitted_from(self, training: TrainingRows, tuned: Tuned) -> FittedModel:
+        model = super()._fitted_from(training, tuned)
+        if isinstance(tuned.objective, LogMean):
+            model = self._with_link(model, "log")
+        if (far := far_values(training.y, training.weights, self._link(None) == "log")).any():
+            rows = np.flatnonzero(training.kept)[far] + 1
+            warnings.warn(far_note(f"Row {rows[0]}", training.y[far]), TargetWarning, stacklevel=4)
+        return self._finished(model, training, tuned.directions)
+
+    def _scores(self, model: FittedModel, task: Task, raw: np.ndarray) -> dict[str, Any]:
+        task, predicted = replace(task, loss=NumberLoss.of(self)), model.predicted(raw)
+        measures = measure(task, predicted) | {n: METRICS[n](task, predicted) for n in _LOSSES}
         return {"cv_scores_": {"rows": len(task), **measures}}
-
-
-def _wild_values(y: np.ndarray, least_spans: float) -> np.ndarray:
-    """Those that lie several times the span of the rest beyond it; farther, if tails are heavy."""
-    ordered, extremes = np.sort(y), 1 + len(y) // 1000
-    if len(y) < _FEWEST_ROWS_FOR_WILD or not (span := ordered[-1 - extremes] - ordered[extremes]):
-        return np.zeros(len(y), bool)
-    quartiles = ordered[3 * len(y) // 4] - ordered[len(y) // 4]
-    spans = np.clip(span / (2 * quartiles) if quartiles else np.inf, least_spans, _HEAVY_TAIL_SPANS)
-    return (y < ordered[extremes] - spans * span) | (y > ordered[-1 - extremes] + spans * span)

@@ -24,8 +24,9 @@ from sumsep_cli.models.explain.curves import effect_table
 from sumsep_cli.models.fitted import FittedModel, Link, Scorer, fitted_model
 from sumsep_cli.models.inputs.columns import read_columns
 from sumsep_cli.models.inputs.frames import is_frame
+from sumsep_cli.models.inputs.targets import as_column
 from sumsep_cli.models.inputs.training import TrainingRows, training_rows
-from sumsep_cli.models.inputs.weights import row_weights
+from sumsep_cli.models.inputs.weights import row_weights, whole_counts
 from sumsep_cli.models.saving.model_file import save_model
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.settings import check_n_jobs
@@ -65,6 +66,7 @@ class TableEstimator(MigratesOnUnpickling, BaseEstimator):
     """
 
     _fitted: FittedModel
+    use: Any
 
     columns_ = fitted_attribute("columns")
 
@@ -108,7 +110,8 @@ class TableEstimator(MigratesOnUnpickling, BaseEstimator):
         """Split each row's decision value among the input columns, by exact Shapley values.
 
         A regressor's decision value is its prediction or, under the Poisson, gamma and Tweedie
-        losses, the logarithm of that.
+        losses, the logarithm of that. Under another loss with a `link_` that is not the identity,
+        each row's values are scaled by one factor, so that they add up to its prediction.
 
         Parameters
         ----------
@@ -246,8 +249,13 @@ class TableEstimator(MigratesOnUnpickling, BaseEstimator):
         raise NotImplementedError
 
     def _link(self, classes: np.ndarray | None) -> Link:
-        """That of a model which is fitted with the present parameters."""
+        """That of a model which is fitted with the present parameters, unless it chooses one."""
         raise NotImplementedError
+
+    def _with_link(self, model: FittedModel, link: Link) -> FittedModel:
+        if link != model.link:
+            raise ValueError(f"its link {link!r} is not that of its loss")
+        return model
 
     def _scorer_from(self, state: dict[str, Any], columns: list[Column], outputs: int) -> Scorer:
         """The scorer whose `to_state` a model file holds."""
@@ -259,9 +267,12 @@ class TableEstimator(MigratesOnUnpickling, BaseEstimator):
         check_n_jobs(self._threads)
         classes, targets = self._read_target(y)
         weights = row_weights(sample_weight, getattr(self, "class_weight", None), classes, targets)
-        return training_rows(
-            X, targets, weights, classes, self._accepts(X), getattr(self, "use", None)
-        )
+        rows = training_rows(X, targets, weights, classes, self._accepts(X), self.use)
+        counts = None if sample_weight is None else whole_counts(sample_weight, len(targets))
+        durations = classes is None and as_column(y, warn=False).dtype.kind == "m"
+        costs = rows.weights / row_weights(sample_weight, None, classes, targets)[rows.kept]
+        counts = None if counts is None else counts[rows.kept]
+        return replace(rows, counts=counts, costs=costs, are_durations=durations)
 
     def _model_of(self, rows: TrainingRows, scorer: Any) -> FittedModel:
         return FittedModel(rows.columns, scorer, rows.classes, self._link(rows.classes), rows.named)

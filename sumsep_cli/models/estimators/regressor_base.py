@@ -1,15 +1,19 @@
 """What every regressor adds to `TableEstimator`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils import Tags
 
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.estimators.base import TableEstimator
-from sumsep_cli.models.fitted import Link
+from sumsep_cli.models.estimators.totals import with_the_total
+from sumsep_cli.models.fitted import FittedModel, Link, fitted_model
+from sumsep_cli.models.inputs.far_values import tamed
 from sumsep_cli.models.inputs.limits import check_choice, check_number
 from sumsep_cli.models.inputs.targets import read_numbers
 from sumsep_cli.models.inputs.training import TrainingRows
@@ -32,6 +36,16 @@ class TableRegressor(RegressorMixin, TableEstimator):
     quantile: float
     power: float
 
+    link_ = property(
+        lambda self: fitted_model(self).link,
+        doc="""How the sum becomes a prediction: "identity", "log", or "floor" for at least 0.""",
+    )
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R², for any target that `fit` takes."""
+        predicted = fitted_model(self).predicted(self._raw(X)).values
+        return float(r2_score(read_numbers(y), predicted, sample_weight=sample_weight))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.target_tags.positive_only = self.loss in ("poisson", "gamma", "tweedie")
@@ -42,8 +56,25 @@ class TableRegressor(RegressorMixin, TableEstimator):
         check_loss(vars(self))  # that of a model file has not been through `fit`
         return "identity" if NumberLoss.of(self).tweedie_power is None else "log"
 
+    def _with_link(self, model: FittedModel, link: Link) -> FittedModel:
+        may_choose = ("floor", "log") if self.loss == "squared_error" else ("floor",)
+        if model.link == "identity" and link in may_choose:
+            return replace(model, link=link, adds_up_in_units=True)
+        return super()._with_link(model, link)
+
+    def _finished(
+        self, model: FittedModel, rows: TrainingRows, directions: np.ndarray | None = None
+    ) -> FittedModel:
+        """A target that is never negative is not predicted so, and a mean adds up to its total."""
+        if model.link == "identity" and rows.y.min() >= 0:
+            model = self._with_link(model, "floor")
+        if NumberLoss.of(self).level is None:
+            model = with_the_total(model, rows, self._threads, directions)
+        return replace(model, predicts_durations=rows.are_durations)
+
     def _read_target(self, y: Any) -> tuple[None, np.ndarray]:
         check_loss(vars(self))
+        _refuse_idle_parameters(NumberLoss.of(self))
         numbers = read_numbers(y)
         unfit, reason = NumberLoss.of(self).unfit_targets(numbers)
         if unfit.any():
@@ -52,10 +83,19 @@ class TableRegressor(RegressorMixin, TableEstimator):
         return None, numbers
 
     def _objective(self, training: TrainingRows) -> Numbers:
-        y, weights, loss = training.y, training.weights, NumberLoss.of(self)
+        weights, loss = training.weights, NumberLoss.of(self)
+        y = tamed(training.y, weights, heavy_tails=loss.tweedie_power is not None)
         if loss.tweedie_power is not None:
             return LogMean.of(y, weights, loss.tweedie_power)
         return Mean.of(y, weights) if loss.level is None else Quantile.of(y, weights, loss.level)
+
+
+def _refuse_idle_parameters(given: NumberLoss) -> None:
+    """They would be ignored, and the model would predict something else than was meant."""
+    if given.quantile not in (NumberLoss.quantile, given.level):
+        raise InputError(f"quantile={given.quantile:g} needs loss='quantile', not {given.loss!r}.")
+    if given.power not in (NumberLoss.power, given.tweedie_power):
+        raise InputError(f"power={given.power:g} needs loss='tweedie', not {given.loss!r}.")
 
 
 def check_loss(params: Mapping[str, Any]) -> None:

@@ -83,7 +83,8 @@ class SumSepRegressor(TableRegressor, SingleFit):
     def _model_of(self, rows: TrainingRows, scorer: Expansion) -> FittedModel:
         scale, offset = self._objective(rows).units
         mixing, intercepts = scorer.mixing * scale, scorer.intercepts * scale + offset
-        return super()._model_of(rows, replace(scorer, mixing=mixing, intercepts=intercepts))
+        model = super()._model_of(rows, replace(scorer, mixing=mixing, intercepts=intercepts))
+        return self._finished(model, rows)
 
 
 def check_parameters(params: Mapping[str, Any]) -> None:

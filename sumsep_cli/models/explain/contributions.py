@@ -4,10 +4,10 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from scipy.special import roots_legendre
+from scipy.special import exprel, roots_legendre
 
 from sumsep_cli.models.additive.functions import AdditiveFunctions
-from sumsep_cli.models.fitted import FittedModel, Scorer
+from sumsep_cli.models.fitted import FittedModel, Link, Scorer, inverse_link
 from sumsep_cli.models.inputs.columns import kernel_block, row_blocks
 from sumsep_cli.models.kernels.lanes import lane_array
 from sumsep_cli.models.kernels.shapley import SCRATCH_ROWS, Quadratures, shapley_block
@@ -22,8 +22,21 @@ def contributions(
 ) -> tuple[np.ndarray, np.ndarray]:
     """`values[row, k, column]` and `baseline[row, k]` for the output `outputs[row, k]`."""
     if isinstance(model.scorer, Expansion):
-        return separable_contributions(model.scorer, matrix, outputs, n_jobs)
+        found = separable_contributions(model.scorer, matrix, outputs, n_jobs)
+        return _in_units(model.link, *found) if model.adds_up_in_units else found
     return additive_contributions(model.scorer, matrix, outputs), baselines(model.scorer)[outputs]
+
+
+def _in_units(link: Link, values: np.ndarray, base: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Scaled by one factor a row, so that they add up to the prediction and not to its link."""
+    total, start = values.sum(axis=-1), inverse_link(link, base)
+    if link == "log":
+        factors = start * exprel(total)
+    else:
+        gained = inverse_link(link, base + total) - start
+        is_bent = (np.minimum(base, base + total) < 0) & (total != 0)
+        factors = np.divide(gained, total, out=np.ones_like(total), where=is_bent)
+    return values * factors[..., None], start
 
 
 def baselines(scorer: Scorer) -> np.ndarray:

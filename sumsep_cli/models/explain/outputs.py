@@ -9,6 +9,7 @@ from sumsep_cli.models.fitted import FittedModel
 
 _SCALES = {
     "identity": "prediction",
+    "floor": "prediction",
     "log": "log of the prediction",
     "logit": "log odds",
     "softmax": "decision value",

@@ -21,6 +21,10 @@ from sumsep_cli.tables.columns.typer import recorded, survey, type_column
 from sumsep_cli.tables.columns.values import Facts, Style, Values
 
 _TRUTH_VALUES = ("False", "True")
+_COUNTER = (
+    "the whole numbers in {columns} could count the rows, and would then flatter any estimate. "
+    "Drop the column if it is an id, or else name it in `use`."
+)
 
 
 def is_frame(X: Any) -> bool:
@@ -110,7 +114,10 @@ def learn(
         elif len(names) > 1 and ids.numbers_the_rows(name, matrix[:, i]):
             reason = ids.ROW_NUMBER
         spelling = from_file.get(name, {})
-        if not spelling.pop("use", name in use) and reason:
+        is_wanted = spelling.pop("use", name in use)
+        if not (is_wanted or reason or fact) and ids.could_number_the_rows(name, matrix[:, i]):
+            style.remarks.setdefault(_COUNTER, {})[name] = ""
+        if not is_wanted and reason:
             reasons[name], matrix[:, i] = reason, 0
             fact = {"categories": ()}
         if fact or spelling:

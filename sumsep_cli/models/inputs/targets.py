@@ -44,10 +44,12 @@ def read_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def read_numbers(y: Any) -> np.ndarray:
-    """Finite floats. Whatever else is refused with its row."""
+    """Finite floats; durations are in seconds. Whatever else is refused with its row."""
     given = as_column(y)
-    if given.dtype.kind in "Mm":
-        raise InputError("The target y holds dates or durations. Give it as numbers, such as days.")
+    if given.dtype.kind == "M":
+        raise InputError("The target y holds dates. Give it as durations from some date.")
+    if given.dtype.kind == "m":
+        given = given / np.timedelta64(1, "s")
     numbers = np.asarray(pd.to_numeric(given, errors="coerce"), float)
     if not np.isfinite(numbers).all():
         row = int(np.isfinite(numbers).argmin())
@@ -61,9 +63,11 @@ def read_numbers(y: Any) -> np.ndarray:
     return numbers
 
 
-def as_column(y: Any) -> np.ndarray:
+def as_column(y: Any, warn: bool = True) -> np.ndarray:
     # Given a pandas column of the type `boolean` or `Int64`, scikit-learn would make floats.
-    column = column_or_1d(np.asarray(y), warn=True)
+    column = column_or_1d(np.asarray(y), warn=warn)
+    if column.dtype == object and pd.api.types.infer_dtype(column) == "timedelta":
+        return pd.to_timedelta(column).to_numpy()
     if column.dtype == object and all(isinstance(value, _NUMBERS) for value in column):
         return np.array(column.tolist())
     return column

@@ -23,6 +23,9 @@ class TrainingRows:
     classes: np.ndarray | None
     kept: np.ndarray  # [row as given] whether it is among these
     named: bool  # whether the table had text for names
+    counts: np.ndarray | None = None  # the sample weights as given, if they are whole numbers
+    costs: np.ndarray | float = 1.0  # the part of each weight that `class_weight` gave
+    are_durations: bool = False  # whether `y` is in seconds, from durations
 
     @property
     def task(self) -> Task:

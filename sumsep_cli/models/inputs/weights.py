@@ -12,12 +12,13 @@ from sumsep_cli.tables.columns.categories import UNSEEN, category_text, match_ca
 def row_weights(
     sample_weight: Any, class_weight: Any, classes: np.ndarray | None, codes: np.ndarray
 ) -> np.ndarray:
-    """Only ratios count, so the positive weights are scaled to a mean of 1."""
+    """The positive weights are scaled to a mean of 1."""
     weights = np.ones(len(codes))
     if sample_weight is None and class_weight is None:
         return weights
     if sample_weight is not None:
         weights = _relative(sample_weight, "sample weight")
+        weights = weights if weights.ndim else np.full(len(codes), weights)
         if weights.shape != codes.shape:
             raise InputError(f"sample_weight has shape {weights.shape}; it must be {codes.shape}.")
     if isinstance(class_weight, Mapping) and classes is not None:
@@ -31,6 +32,13 @@ def row_weights(
         raise InputError("Every sample weight is zero. Give some rows a positive weight.")
     weights /= weights.max()
     return weights / weights[weights > 0].mean()
+
+
+def whole_counts(weights: Any, n_rows: int) -> np.ndarray | None:
+    """Weights that could count cases, as they are whole numbers and not all alike."""
+    counts = np.broadcast_to(np.asarray(weights, float), n_rows)
+    are_whole = (counts == np.floor(counts)).all() and counts.max() < 2**53
+    return counts if are_whole and np.ptp(counts[counts > 0]) else None
 
 
 def _relative(given: Any, kind: str) -> np.ndarray:

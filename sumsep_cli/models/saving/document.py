@@ -3,19 +3,22 @@
 The object has these keys.
 
 `format`, `version`
-    "sumsep-model" and 3.
+    "sumsep-model" and 4.
 `estimator`, `params`
     The class's name and its parameters, the constraints among them.
 `classes`, `class_type`
     The labels, sorted, and their NumPy type; null in a regression.
 `link`
-    What the outputs are: the number ("identity"), its logarithm ("log"), log odds ("logit"), the
-    arguments of a "softmax", or scores that give no probabilities ("none").
+    What the outputs are: the number ("identity"), the same but no less than 0 ("floor"), its
+    logarithm ("log"), log odds ("logit"), the arguments of a "softmax", or scores that give no
+    probabilities ("none").
 `positive`, `threshold`
     The place of the positive class among the classes, and the probability from which it is
     predicted; or null.
 `exposure`
     The column by which a predicted rate is multiplied, or null.
+`durations`
+    Whether the predicted number is a duration, in seconds.
 `named_columns`
     Whether training had names, by which columns are then matched.
 `columns`
@@ -88,6 +91,7 @@ Earlier formats are described in `migrations.py`.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -107,7 +111,7 @@ from sumsep_cli.models.separable.settings import check_n_jobs
 from sumsep_cli.tables.columns.column import Column
 
 FORMAT = "sumsep-model"
-VERSION = 3
+VERSION = 4
 DAMAGE = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
@@ -131,6 +135,7 @@ def to_document(estimator: Any, model: FittedModel) -> dict[str, Any]:
         "positive": model.positive,
         "threshold": model.threshold,
         "exposure": model.exposure,
+        "durations": model.predicts_durations,
         "named_columns": model.named,
         "columns": [_column_entry(column) for column in model.columns],
         "fitted": _fitted_attributes(estimator),
@@ -155,12 +160,12 @@ def from_document(document: dict[str, Any], kind: type) -> Any:
         estimator._link(classes),
     )
     named, extra = bool(document["named_columns"]), dict(document["extra"].items())
-    if document.get("link", link) != link:
-        raise ValueError(f"its link {document['link']!r} is not that of its loss")
     rules = {name: document[name] for name in ("positive", "threshold", "exposure")}
     summary = document["summary"]
     summary = None if summary is None else RowSummary.from_state(summary, columns)
     model = FittedModel(columns, scorer, classes, link, named, summary, extra=extra, **rules)
+    model = replace(model, predicts_durations=bool(document["durations"]))
+    model = estimator._with_link(model, document.get("link", link))
     check_rules(model)
     for name, value in document["fitted"].items():
         if not _is_fitted_attribute(name) or hasattr(type(estimator), name):

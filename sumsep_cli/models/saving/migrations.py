@@ -1,6 +1,8 @@
 """Model files of earlier formats, as today's.
 
-**Formats 1 and 2** have no `link`, `threshold`, `exposure` or `summary`. Their `extra` has the
+**Format 3** has no `durations`.
+
+**Formats 1 and 2** also have no `link`, `threshold`, `exposure` or `summary`. Their `extra` has the
 `positive` class as text, and the order of the dates as `day_first`. Format 1 also has no
 `class_type`, no `fitted` and no objects for the values that JSON lacks, and it stores a
 `class_weight` dict as a list of pairs. In place of `factors` and `mixing` it has
@@ -23,7 +25,8 @@ def migrated(document: Document) -> Document:
     """In today's format, with its arrays unpacked."""
     version = document["version"]
     document = _from_format_1(document) if version == 1 else from_json(document)
-    return _from_format_2(document) if version <= 2 else document
+    document = _from_format_2(document) if version <= 2 else document
+    return _from_format_3(document) if version <= 3 else document
 
 
 def _from_format_1(document: Document) -> Document:
@@ -49,6 +52,10 @@ def _from_format_2(document: Document) -> Document:
     classes = checked_classes(document["classes"], document["class_type"])
     rules = {"positive": pop_positive(extra, classes.tolist()), "threshold": None, "exposure": None}
     return document | rules | {"extra": extra, "fitted": fitted, "summary": None}
+
+
+def _from_format_3(document: Document) -> Document:
+    return document | {"durations": False}
 
 
 def pop_positive(extra: dict[str, Any], classes: list[Any]) -> int | None:

@@ -1,6 +1,6 @@
 """A fitted sum of separable functions, and its values."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -45,6 +45,16 @@ class Expansion:
     def constant(cls, spaces: Spaces, intercepts: np.ndarray) -> "Expansion":
         """The model of a table in which no column varies."""
         return cls.per_output(spaces, np.zeros(0), np.zeros((len(intercepts), 0, 0)), intercepts)
+
+    def with_term(self, factor: np.ndarray, weights: np.ndarray) -> "Expansion":
+        """With one more term, `factor[state]` times `weights[output]`, shared by all folds."""
+        folds = [0] if self.folds is None else np.unique(self.folds)
+        return replace(
+            self,
+            factors=np.column_stack([self.factors, *[factor] * len(folds)]),
+            mixing=np.vstack([self.mixing, *[weights / len(folds)] * len(folds)]),
+            folds=None if self.folds is None else np.append(self.folds, folds),
+        )
 
     def means(self) -> np.ndarray:
         """[feature, term]: each factor's mean, which also stands in for unknown values."""

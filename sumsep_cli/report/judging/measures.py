@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sumsep_cli.evaluation.judgement import ClassJudgement, NumberJudgement
+from sumsep_cli.evaluation.leaks import COPIES
 from sumsep_cli.report.judging import numbers
 from sumsep_cli.report.render.table import Table, to_terminal
 from sumsep_cli.report.render.text import ABSENT, number
@@ -54,7 +55,11 @@ def estimate_text(
     """`errors` are those of the folds that were fitted, out of `n_folds`."""
     folds = f"{len(errors)} of " * (len(errors) < n_folds) + f"{n_folds} folds"
     named, kinds = judgement.task.columns, {"time": "later", "group": "new"}
-    scored = [f"{kind} values of {named[role]!r}" for role, kind in kinds.items() if role in named]
+    scored = [
+        f"{kind} values of {named[role]!r}"
+        for role, kind in kinds.items()
+        if named.get(role, COPIES) != COPIES
+    ]
     on = f", on {' and '.join(scored)}" if scored else ""
     on += f", weighted by {named['weight']!r}" if "weight" in named else ""
     if isinstance(judgement, NumberJudgement):

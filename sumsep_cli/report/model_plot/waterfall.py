@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from sumsep_cli.models.explain.contributions import baselines
+from sumsep_cli.models.fitted import inverse_link
 from sumsep_cli.report.model_plot.labels import View, short_name
 from sumsep_cli.report.render.figures import COLOURS, new_figure
 
@@ -24,6 +25,9 @@ def waterfall_figure(view: View, raw: np.ndarray, reasons: pd.DataFrame, top: in
         names = [*names[:top], f"{len(steps) - top:,} other columns"]
         steps = np.append(steps[:top], steps[top:].sum())
     baseline = view.outputs.select(baselines(view.model.scorer))[0]
+    scale = view.outputs.scale
+    if view.model.adds_up_in_units:
+        baseline, scale = inverse_link(view.model.link, baseline), scale.removeprefix("log of the ")
     levels = baseline + np.append(0, steps.cumsum())
     digits = int(np.clip(2 - np.floor(np.log10(abs(steps).max(initial=0) or 1)), 0, 12))
 
@@ -45,7 +49,7 @@ def waterfall_figure(view: View, raw: np.ndarray, reasons: pd.DataFrame, top: in
     axes.set_yticks(places, ["Baseline", *names, "This row"], fontsize=9)
     axes.spines[["top", "right"]].set_visible(False)
     favoured = f" for “{view.names[0]}”" if view.outputs.labels else ""
-    axes.set_xlabel(view.outputs.scale.capitalize() + favoured)
+    axes.set_xlabel(scale.capitalize() + favoured)
     figure.suptitle(f"{view.target}: {_outcome(view, raw[None])}")
     return figure
 

@@ -23,7 +23,11 @@ def to_arrow(values: pd.Series) -> pa.ChunkedArray:
     if isinstance(values.dtype, pd.CategoricalDtype):
         codes = values.array.codes
         categories = to_arrow(values.dtype.categories.to_series()).combine_chunks()
-        return plain(pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), categories))
+        return plain(
+            pa.DictionaryArray.from_arrays(
+                pa.array(codes, mask=codes < 0), categories, ordered=values.dtype.ordered
+            )
+        )
     if values.dtype == object or isinstance(values.dtype, pd.IntervalDtype | pd.SparseDtype):
         return plain(_from_objects(values.astype(object)))
     if isinstance(values.dtype, pd.PeriodDtype):

@@ -47,6 +47,12 @@ def match_categories(
     return [places[value] for value in values]
 
 
+def have_an_order(categories: Sequence[str]) -> bool:
+    """Whether they are a word for no and then one for yes, or the lone mark of a dummy."""
+    words = tuple(category.lower() for category in categories)
+    return len(words) < 2 or words in zip(NO_AND_YES[::2], NO_AND_YES[1::2], strict=True)
+
+
 def spelled_codes(categories: Sequence[str]) -> dict[str, int]:
     """The codes by text for ONNX and SQL, with what numbers and truth values become as text."""
     spellings = [*categories, *_TRUTH_SPELLINGS]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from sumsep_cli.tables.columns.categories import UNSEEN
+from sumsep_cli.tables.columns.categories import UNSEEN, have_an_order
 from sumsep_cli.tables.columns.kinds import CATEGORY, CLOCK, DATE, DURATION, NUMBER, Kind
 
 
@@ -30,6 +30,7 @@ class Column(NamedTuple):
     decimal: Literal[".", ","] | None = None  # for numbers given as text
     missing_share: float = 0.0  # of the training rows; 0 in older models
     median: float = 0.0  # of a sample of them; 0 if it is not known
+    ordered: bool = False  # whether the categories were declared to have their order
 
     @property
     def kind(self) -> Kind:
@@ -45,6 +46,11 @@ class Column(NamedTuple):
         if self.categories is not None:
             return len(self.categories) + self.has_missing > 1
         return self.high > self.low or self.has_missing
+
+    @property
+    def is_ordered(self) -> bool:
+        """Whether its categories rise from first to last, as No and Yes do."""
+        return self.ordered or have_an_order(self.categories or ())
 
     def input_place(self, own_place: int) -> int:
         """The place of its input column. A calendar part belongs to its date."""

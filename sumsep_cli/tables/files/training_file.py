@@ -61,6 +61,7 @@ class UserFile:
     reading: TrainingFile
     notes: list[str]
     aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # columns set aside, as their text
+    wanted: tuple[str, ...] = ()  # by --use
     repeated_ids: tuple[str, ...] = ()  # columns that look like ids, in which some value repeats
     style: Style = field(default_factory=Style)
     places: np.ndarray | None = None  # each row's line or row in the file

@@ -77,6 +77,7 @@ def open_file(
         reading,
         [f"{name}: {note}" for note in notes],
         aside=set_aside,
+        wanted=tuple(use),
         repeated_ids=tuple(dict.fromkeys(repeated)),
         style=reader.style,
         places=cells.places,
@@ -162,7 +163,7 @@ def _features(
             repeated += [name] if typed.kind is CATEGORY and _repeats(values) else []
         else:
             features[name] = typed.kind.to_pandas(typed.numbers, typed.facts)
-            spellings[name] = typed.spelling | ({"use": True} if name in use else {})
+            spellings[name] = typed.spelling | {"use": True}  # the commands judge their files
         del values, typed
         if len(cells.places) > 100_000:  # the numbers take the place of the text
             pa.default_memory_pool().release_unused()

@@ -109,7 +109,7 @@ def test_a_set_is_fetched_once_and_keeps_its_types_version_and_credit(service):
     assert X.dtypes.astype(str).tolist() == ["float64", "category"] and X.kind.isna().sum() == 1
     assert (y.name, y.value_counts().to_dict()) == ("state", {"ok": 20, "worn": 20})
     shown = sumsep("data show OpenML:007").stdout
-    for fact in ("pumps, version 3", "Lab A, Lab B", "Public", "openml.org/d/7", "with no class"):
+    for fact in ("pumps, version 3", "Lab A, Lab B", "Public", "openml.org/d/7", "Left out"):
         assert fact in shown
     assert X.kind.cat.categories.tolist() == ["a", "b"] and service.seen == [DESCRIPTION, FILE]
 
@@ -162,7 +162,7 @@ def test_the_row_id_and_ignored_columns_are_no_features(service, ignored):
 def test_a_copy_without_an_md5_is_fetched_again_unless_there_is_a_mirror(service, monkeypatch):
     load_dataset("openml:7")
     old = pd.read_parquet(cached := "cache/data/openml/7.parquet")
-    old["state"] = "ok"
+    old["state"] = old["state"].iloc[[0] * len(old)].array
     del old.attrs["md5"]
     old.to_parquet(cached)
     with monkeypatch.context() as patch:
@@ -215,7 +215,7 @@ def test_a_set_that_openml_does_not_give_out_is_asked_for_once(service, code, me
     [
         ({"default_target_attribute": None}, "0 default targets", False),
         ({"default_target_attribute": "state,kind"}, "2 default targets", False),
-        ({"default_target_attribute": "flow"}, "a number, not a class", True),
+        ({"default_target_attribute": "flow"}, "the target is read as a number", True),
         ({"default_target_attribute": "gone"}, "no column of its file", True),
         ({"arff": PUMPS + "ok,1\n"}, "line 47 is not valid ARFF", True),
         ({"arff": PUMPS * 9}, "Choose another set", True),

@@ -53,7 +53,11 @@ def test_the_panel_has_fifteen_families():
 def test_a_baseline_learns_from_awkward_columns(awkward, model):
     outcome = first_run(awkward, model, missing="keep", raw=True, folds=3)
     assert outcome.failure == ""
-    assert outcome.error < 10 and outcome.auc > 0.9 and outcome.logloss < np.log(3)
+    assert (
+        outcome.measures["error"] < 10
+        and outcome.measures["auc"] > 0.9
+        and outcome.measures["logloss"] < np.log(3)
+    )
 
 
 @pytest.mark.parametrize("model", sorted({*FOR_CLASSES} - {"ebm"}))
@@ -62,7 +66,7 @@ def test_a_baseline_survives_having_no_varying_column(tmp_path, model):
         tmp_path / "t.csv", index=False
     )
     outcome = first_run(tmp_path / "t.csv", model, folds=2)
-    assert (outcome.failure, outcome.error) == ("", 50)
+    assert (outcome.failure, outcome.measures["error"]) == ("", 50)
 
 
 @pytest.mark.parametrize("n_classes", [2, 3])
@@ -115,7 +119,7 @@ def test_discriminants_agree_with_scikit_learn_at_full_rank(ours, theirs):
 def test_a_baseline_solves_the_problem_that_it_is_made_for(model, dataset, bound):
     splits = Splits(open_dataset(dataset), Protocol(seed=1, splits=2))
     jobs = jobs_for(splits, build_method(MethodSpec(model=model)))
-    assert np.mean([job.run().error for job in jobs]) < bound
+    assert np.mean([job.run().measures["error"] for job in jobs]) < bound
 
 
 def test_catboost_gets_categories_and_dates_and_writes_no_files(tmp_path, monkeypatch):

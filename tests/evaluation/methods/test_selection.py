@@ -76,13 +76,13 @@ def test_test_rows_cannot_influence_scaling_or_selection(model, scale):
     """Half of the test rows become outliers, and every test label is flipped."""
     liver, protocol = open_dataset("liver"), Protocol(seed=1, scale=scale)
     table, _, test = Splits(liver, protocol).rows(0)
-    X, y = table.X.astype(float), table.y.copy()
+    X, y = table.X.astype(float), table.task.y.copy()
     X.iloc[test[::2]] = 1e6
     y[test] = 1 - y[test]
 
     class SameRows(Splits):
         def rows(self, index):
-            return replace(table, X=X, y=y), *super().rows(index)[1:]
+            return Part(X, replace(table.task, y=y)), *super().rows(index)[1:]
 
     method = build_method(MethodSpec(model=model))
     clean, spoiled = (Job(kind(liver, protocol), method, 0).run() for kind in (Splits, SameRows))

@@ -10,12 +10,13 @@ from sumsep_cli.bench.experiments.plan import make_plan
 from sumsep_cli.bench.running.jobs import Job
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.evaluation.dataset_splits import Splits
-from sumsep_cli.evaluation.fit_and_score import select
+from sumsep_cli.evaluation.fit_and_score import Part, select
 from sumsep_cli.evaluation.methods.method import MethodSpec, build_method
 from sumsep_cli.evaluation.protocol import Protocol
-from sumsep_cli.evaluation.search import Tuning
+from sumsep_cli.evaluation.search import Tuning, badness
 from sumsep_cli.tasks.calibration import Sigmoid
 from sumsep_cli.tasks.predictions import Predictions
+from sumsep_cli.tasks.task import Task
 
 EQUAL = Tuning("cv", "logloss")
 TREE = "sklearn.tree:DecisionTreeClassifier"
@@ -36,15 +37,19 @@ def test_four_folds_choose_what_a_grid_search_chooses(liver, select_by, scoring)
     method = build_method(MethodSpec(model=TREE, grid=grid), tuning=Tuning("cv", select_by))
     folds = StratifiedKFold(4, shuffle=True, random_state=3)
     found = GridSearchCV(method.estimator({}, 3), grid, cv=folds, scoring=scoring).fit(X, y)
-    position = found.cv_results_["params"].index(select(method, X, y, 3).params)
+    position = found.cv_results_["params"].index(select(method, Part(X, Task(y, (0, 1))), 3).params)
     assert found.cv_results_["mean_test_score"][position] == pytest.approx(found.best_score_)
+
+
+def calibrated_loss(y, predictions):
+    return badness(Task(y, (0, 1)), predictions, "logloss")[0]
 
 
 def test_margins_of_noise_cannot_beat_the_prior_by_their_calibration():
     rng, y = np.random.default_rng(0), np.arange(20) % 2
     noise = [Predictions.from_margins(rng.normal(size=20)) for _ in range(30)]
     on_own_rows = [Sigmoid.fit(one.margins, y)(one.margins)[np.arange(20), y] for one in noise]
-    assert -np.log(on_own_rows).mean() < np.log(2) < np.mean([s.calibrated_loss(y) for s in noise])
+    assert -np.log(on_own_rows).mean() < np.log(2) < np.mean([calibrated_loss(y, s) for s in noise])
 
 
 @pytest.mark.parametrize("select_by", ["error", "logloss"])
@@ -54,15 +59,17 @@ def test_margins_selected_by_their_calibrated_loss_predict_by_it(select_by):
     method = build_method(spec, tuning=Tuning("cv", select_by))
     job = Job(Splits(open_dataset("cancer"), Protocol(seed=1)), method, 0)
     outcome = job.run()
-    assert outcome.auc > 0.95
-    assert outcome.error < 10 if select_by == "logloss" else outcome.error > 30
-    assert job.run(json.loads(outcome.params)).error == outcome.error
+    assert outcome.measures["auc"] > 0.95
+    assert (
+        outcome.measures["error"] < 10 if select_by == "logloss" else outcome.measures["error"] > 30
+    )
+    assert job.run(json.loads(outcome.params)).measures["error"] == outcome.measures["error"]
 
 
 def test_the_scale_of_margins_does_not_count():
     y = np.arange(60) % 2
     margins = y + np.random.default_rng(0).normal(size=60)
-    small, large = (Predictions.from_margins(k * margins).calibrated_loss(y) for k in (1e-3, 1e3))
+    small, large = (calibrated_loss(y, Predictions.from_margins(k * margins)) for k in (1e-3, 1e3))
     assert small == pytest.approx(large)
 
 
@@ -94,7 +101,7 @@ def test_a_class_of_one_row_does_not_stop_the_folds(model):
     X = y[:, None] + np.random.default_rng(0).normal(size=(25, 3))
     params = {"svm": {"gamma": 0.1}, "mart": {"n_estimators": 5}}.get(model, {})
     method = build_method(MethodSpec(model=model, params=params), tuning=EQUAL)
-    chosen = select(method, X, y, 0).params
+    chosen = select(method, Part(X, Task(y, (0, 1, 2))), 0).params
     assert all(chosen[name] in values for name, values in method.grid(*X.shape).items())
 
 

@@ -86,7 +86,8 @@ def test_so_are_those_of_a_fit_without_interactions(loss):
     assert {"age", "opened (weekday)"} < set(table.column)
     score = scorecard(table, NEW)
     expected = model.predict(NEW) if loss else model.decision_function(NEW)
-    np.testing.assert_allclose(np.exp(score) if loss == "poisson" else score, expected, atol=1e-9)
+    link = {"poisson": np.exp, "squared_error": lambda total: np.maximum(total, 0), None: np.array}
+    np.testing.assert_allclose(link[loss](score), expected, atol=1e-9)
 
 
 def test_values_are_in_the_users_units_and_shares_are_of_the_rows():

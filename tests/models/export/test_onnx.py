@@ -267,7 +267,9 @@ def test_the_parts_of_a_date_are_those_of_the_calendar():
 
 @pytest.mark.parametrize("name", ["sumsep", "auto", "additive"])
 def test_files_of_format_1_can_be_exported(name):
-    model, extra = read_model(Path(__file__).with_name("fixtures") / "format-1" / f"{name}.json")
+    model, extra = read_model(
+        Path(__file__).parents[1] / "saving/fixtures/format-1" / f"{name}.json"
+    )
     assert_as_in_python(model, pd.DataFrame(extra["rows"]))
 
 

@@ -3,11 +3,12 @@ import pytest
 from scipy import sparse
 
 from sumsep_cli.models.inputs.columns import learn_columns
-from sumsep_cli.models.inputs.copies import copy_groups
+from sumsep_cli.models.inputs.copies import EqualRows
+from sumsep_cli.tasks.task import Task
 
 
 def groups_of(X, y):
-    return copy_groups(*learn_columns(X, sparse=sparse.issparse(X)), y)
+    return EqualRows(*learn_columns(X, sparse=sparse.issparse(X)), Task(y, (0, 1))).copies()
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csc_array])
@@ -26,5 +27,5 @@ def test_distinct_rows_and_chance_repeats_are_no_copies():
     y, few_values = rng.integers(2, size=600), rng.integers(3, size=(600, 3)).astype(float)
     assert groups_of(rng.normal(size=(600, 2)), y) is None
     assert groups_of(few_values, (few_values[:, 0] > 0).astype(int)) is None
-    # Columns that depend on each other repeat more than chance would, but the classes differ.
-    assert groups_of(rng.normal(size=(100, 5))[rng.integers(100, size=600)], y) is None
+    # Columns that depend on each other repeat more than chance would, but these are many cases.
+    assert groups_of(rng.normal(size=(12, 5))[rng.integers(12, size=600)], y) is None

@@ -31,6 +31,8 @@ FRAME = pd.DataFrame(
 
 
 class Reader(TableClassifier):
+    use = None
+
     def __init__(self, class_weight=None):
         self.class_weight = class_weight
 
@@ -137,11 +139,11 @@ def test_an_ambiguous_category_is_unseen_and_one_warning_covers_all_columns():
 
 
 def test_an_unused_column_may_be_absent_or_anything():
-    table = FRAME.assign(same=1.0, X=range(1, 25), name=[f"n{i}" for i in range(24)])
+    table = FRAME.assign(same=1.0, id=range(1, 25), name=[f"n{i}" for i in range(24)])
     with pytest.warns(ColumnWarning, match="2 columns are left out") as caught:
         model = Reader().fit(table)
     assert len(caught) == 1 and not any(column.varies for column in model.rows.columns[4:7])
-    for later in (FRAME, table.assign(same="text", X=np.inf, name=DAYS)):
+    for later in (FRAME, table.assign(same="text", id=np.inf, name=DAYS)):
         np.testing.assert_array_equal(model.read(later)[:, :4], model.rows.matrix[:, :4])
     numbers = Reader().fit(np.column_stack([Y, np.ones(24)]))
     assert numbers.read([[1, np.inf]])[0, 0] == numbers.read([[1, "text"]])[0, 0] == 1

@@ -59,7 +59,7 @@ def put(*keys, value):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        (put("version", value=4), "format 4"),
+        (put("version", value=5), "format 5"),
         (put("link", value="log"), "not that of its loss"),
         (put("params", "loss", value="poisson"), "loss"),
         (put("positive", value=3), "'positive'"),

@@ -128,7 +128,7 @@ def test_a_regressor_comes_back_with_its_constraints_and_bands(tmp_path):
     pd.testing.assert_frame_equal(loaded.effects(), model.effects())
     assert loaded.effects().low.notna().any() and not hasattr(loaded, "classes_")
     with pytest.raises(InputError, match="link"):
-        model.set_params(loss="squared_error").save(tmp_path / "model.json")
+        model.set_params(loss="quantile").save(tmp_path / "model.json")
 
 
 def test_the_extra_json_lasts_until_the_next_fit(saved):

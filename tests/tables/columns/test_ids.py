@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sumsep_cli.tables.columns.ids import is_text_id, numbers_the_rows
+from sumsep_cli.tables.columns.ids import could_number_the_rows, is_text_id, numbers_the_rows
 
 COUNT = np.arange(1.0, 61)
 SHUFFLED = np.random.default_rng(0).permutation(COUNT)
@@ -10,20 +10,26 @@ SHUFFLED = np.random.default_rng(0).permutation(COUNT)
 @pytest.mark.parametrize(
     ("name", "values"),
     [
-        *((name, SHUFFLED) for name in ["X", "...1", "Obs", "row.names", "_N_", "Sr. No.", "V1"]),
-        *((name, SHUFFLED * 977) for name in ["PATIENTID", "userId", "ID_REF", "Unnamed: 0"]),
-        ("anything", COUNT - 1),
-        ("anything", COUNT + 1),
-        ("anything", COUNT + 100),
-        ("anything", COUNT[::-1]),
-        ("anything", np.where(COUNT == 9, np.nan, COUNT)),
+        *((name, SHUFFLED) for name in ["...1", "Obs", "row.names", "_N_", "Sr. No."]),
+        *((name, SHUFFLED * 977) for name in ["PatientID", "userId", "Unnamed: 0"]),
         ("...1", np.append(SHUFFLED, [5.1, 5.2, 9.1])),
-        ("anything", COUNT + 10_000),
-        ("anything", np.delete(COUNT, [3, 17, 40])),
     ],
 )
 def test_row_numbers(name, values):
     assert numbers_the_rows(name, values)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("ID_REF", SHUFFLED * 977),
+        *(("PATIENTID", values) for values in (COUNT - 1, COUNT[::-1], COUNT + 10_000)),
+        ("X", np.where(COUNT == 9, np.nan, COUNT)),
+        ("V1", np.delete(COUNT, [3, 17, 40])),
+    ],
+)
+def test_what_could_be_a_counter_or_a_measurement_is_in_doubt(name, values):
+    assert could_number_the_rows(name, values) and not numbers_the_rows(name, values)
 
 
 @pytest.mark.parametrize(

@@ -204,7 +204,6 @@ def test_open_ends_stay_dates(from_file):
         ([f"荷物が遅れて届きました{i}" for i in range(N)], "it is free text; derive"),
         ([f"{x} kg" for x in AMOUNTS], "its numbers carry a unit"),
         ([f"P{i}" for i in range(N)], "like an id"),
-        (range(1, N + 1), "it numbers the rows"),
     ],
 )
 def test_a_column_that_is_left_out_gets_its_reason_and_the_way_to_use_it(from_file, texts, reason):

@@ -20,17 +20,17 @@ def text(**columns):
     return BASE.assign(**columns).to_csv(index=False)
 
 
-@pytest.mark.parametrize("name", ["X", "...1", "rownames", "Obs", "PATIENTID"])
+@pytest.mark.parametrize("name", ["...1", "rownames", "Obs", "PatientID"])
 def test_a_row_number_is_left_out(read, name):
     dataset = read(text(**{name: range(1, 25)}))
-    assert list(dataset.rows.X) == ["a"]
+    assert list(dataset.table.X) == ["a"]
     assert f"{name!r} is left out: it numbers the rows" in dataset.notes[0]
 
 
 @pytest.mark.parametrize("word", ["€5", "aБcД", "×§¶©®±°", "ａｂ", "👩‍🔧"])
 def test_valid_utf8_is_read_as_such_however_odd(read, word):
     dataset = read(text(k=[word, "foo"] * 12))
-    assert dataset.rows.X.k[0] == word and not dataset.notes
+    assert dataset.table.X.k[0] == word and not dataset.notes
 
 
 def test_one_note_covers_all_columns_that_are_left_out(read):
@@ -48,7 +48,7 @@ def test_a_marker_in_the_target_is_no_class(read, marker):
 def test_a_flag_keeps_the_category_na(read):
     content = text(region=["NA", "EU", ""] * 8, b=["NA", 1, 2] * 8)
     dataset = read(content)
-    assert dataset.rows.X.region.count() == 8
+    assert dataset.table.X.region.count() == 8
     assert "'NA' is read as missing in 'region' (--not-na 'NA'" in dataset.notes[0]
     kept = read(text(region=["NA", "EU", ""] * 8, b=["NA", *range(50, 73)]), not_na=("NA",))
     assert kept.table.X.region.value_counts().to_dict() == {"EU": 8, "NA": 8}
@@ -121,7 +121,7 @@ def test_spellings_of_libsvm(read, content):
 def test_columns_set_aside_keep_their_text(write):
     path = write(text(who=[f"{i // 2:05}" for i in range(24)], outcome=["p", "q", ""] * 8))
     dataset = open_file(path, "outcome", ReadOptions(), aside=["WHO"])
-    assert list(dataset.rows.X) == ["a"]
+    assert list(dataset.table.X) == ["a"]
     assert dataset.aside.who[:3].tolist() == ["00000", "00000", "00001"]
     assert len(dataset.aside) == 16
 

@@ -54,6 +54,8 @@ def onnx_model(model: FittedModel, title: str) -> ModelProto:
 def _number_output(graph: Graph, raw: str, model: FittedModel, taken: Collection[str]) -> Outputs:
     name, facts = free_name("prediction", taken), {}
     values = graph.op("Exp", raw) if model.link == "log" else raw
+    if model.link == "floor":
+        values = graph.op("Max", values, np.zeros(1))
     if model.exposure is not None:
         values, facts = graph.op("Mul", values, model.exposure), {"exposure": model.exposure}
     graph.op("Squeeze", values, [1], output=name)

@@ -95,6 +95,7 @@ def _add_projection(
 def _add_number(statement: Statement, model: FittedModel, sums: str) -> dict[str, str]:
     """Adds `sumsep_outputs`, and returns the last selection's outputs, as does `_add_classes`."""
     value = f"EXP({at_least('score', _LEAST_EXPONENT)})" if model.link == "log" else "score"
+    value = at_least(value, "0") if model.link == "floor" else value
     statement.add_step("sumsep_outputs", f"SELECT id, {value} AS predicted FROM {sums}")
     if model.exposure is None:
         return {"prediction": "s.predicted"}

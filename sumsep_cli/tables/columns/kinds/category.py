@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from sumsep_cli.formulas import unescape_formula
 from sumsep_cli.tables.columns import ids
+from sumsep_cli.tables.columns.arrow import as_text
 from sumsep_cli.tables.columns.categories import (
     TRUTH,
     UNSEEN,
@@ -41,9 +42,17 @@ class Category(Kind):
         else:
             merged = {text: text for text, count in zip(texts, counts, strict=True) if count}
             categories = sorted(merged)
+        facts: dict[str, Any] = {}
+        if getattr(values.array.type, "ordered", False):
+            declared = as_text(values.array.combine_chunks().dictionary, values.style.in_file)
+            in_order = (merged.get(text) for text in declared.to_pylist())
+            categories, facts = (
+                [*dict.fromkeys(one for one in [*in_order, *categories] if one is not None)],
+                {"ordered": True},
+            )
         places = {category: place for place, category in enumerate(categories)}
         codes = np.array([places[merged[text]] if text in merged else np.nan for text in texts])
-        return codes[values.rows], {"categories": tuple(categories)}
+        return codes[values.rows], {"categories": tuple(categories), **facts}
 
     def _merged(self, values: Values, texts: list[str], counts: list[int]) -> dict[str, str]:
         """In a file, spellings that differ by spaces or case become the commonest of them."""
@@ -106,7 +115,9 @@ class Category(Kind):
     def to_pandas(self, numbers: np.ndarray, facts: Facts) -> Any:
         categories, unseen = list(facts["categories"]), numbers == UNSEEN
         codes = np.where(unseen, len(categories), np.nan_to_num(numbers, nan=-1)).astype(np.int32)
-        return pd.Categorical.from_codes(codes, categories + [_STRANGER] * bool(unseen.any()))
+        return pd.Categorical.from_codes(
+            codes, categories + [_STRANGER] * bool(unseen.any()), bool(facts.get("ordered"))
+        )
 
 
 CATEGORY = Category()
