@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 from sumsep_cli.errors import InputError
 
 STANDARD_STREAM = "-"
+_SIGNATURE_BYTES = 20_000
 # Other programs would take a file with one of these names for a format that it does not hold.
 _FORMAT_SUFFIXES = {
     *(".csv", ".tsv", ".json", ".jsonl", ".arff", ".svm", ".libsvm", ".html", ".xml"),
@@ -54,6 +55,15 @@ def check_writable(path: Path, *suffixes: str) -> None:
         obstacle = str(error.strerror).lower()
     if obstacle:
         raise InputError(f"Cannot write {path}: {obstacle}. Choose another name or folder.")
+
+
+def check_ours(path: Path, *signatures: bytes, remedy: str) -> None:
+    """Refuse to replace a file that the user did not name, unless it has a mark of ours."""
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as stream:
+            start = stream.read(_SIGNATURE_BYTES)
+        if not any(signature in start for signature in signatures):
+            raise InputError(f"{path} would be overwritten, and sumsep did not write it. {remedy}")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """`sumsep data`"""
 
+from sumsep_cli.files import check_ours
 import json
 import sys
 from dataclasses import asdict, replace
@@ -190,6 +191,8 @@ def _write_splits(splits: "Splits", folder: Path) -> None:
     if holds_other_splits(folder, splits):
         note(f"{folder} held other splits. Delete any predictions that were made on those.")
     # Files of an earlier, longer export would be mistaken for part of this one.
+    remedy = "Name another folder with -o."
+    check_ours(folder / MANIFEST, b'"read_options":', remedy=remedy)
     if (folder / MANIFEST).exists():
         for stale in [folder / MANIFEST, *folder.glob(SPLIT_FILES)]:
             stale.unlink()
@@ -197,5 +200,7 @@ def _write_splits(splits: "Splits", folder: Path) -> None:
         for split in splits:
             for part, (X, task) in {"train": split.train, "test": split.test}.items():
                 content = labelled_csv(X, task.labels, splits.dataset.target)
-                write_atomically(folder / split_file(split.index, part), content)
+                path = folder / split_file(split.index, part)
+                check_ours(path, content[:1000].encode(), remedy=remedy)  # from a cut-short export
+                write_atomically(path, content)
             progress(split.index + 1, len(splits))

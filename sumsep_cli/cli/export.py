@@ -1,5 +1,6 @@
 """`sumsep export`"""
 
+from sumsep_cli.files import check_ours
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,8 @@ def command(model_file: Path, output: Path | None, **flags: str | None) -> None:
     from sumsep_cli.models.estimators.loading import load_model
 
     model = load_model(model_file)
-    output = output or model_file.with_suffix(".onnx")
+    if output is None:
+        check_ours(output := model_file.with_suffix(".onnx"), b"sumsep", remedy="Name one with -o.")
     check_output(output, model_file)
     suffix = output.suffix.lower()
     given = {name: value for name, value in flags.items() if value is not None}

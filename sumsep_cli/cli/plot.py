@@ -1,5 +1,6 @@
 """`sumsep plot`"""
 
+from sumsep_cli.files import check_ours
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -63,7 +64,8 @@ def command(
     if row and pair is not None:
         raise InputError("--row and --pair are different pictures. Give one of them.")
     model, extra = read_model(model_file)
-    output = output or model_file.with_suffix(".png")
+    if output is None:
+        check_ours(output := model_file.with_suffix(".png"), b"\0sumsep", remedy="Name one with -o.")
     check_output(output, model_file, *([data] if data else []))
     check_picture(output)
     training = TrainingFile.read(extra, model_file)

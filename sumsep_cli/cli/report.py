@@ -52,10 +52,12 @@ def command(quick: bool, out: Path, metric: str | None, fmt: str) -> None:
     from sumsep_cli.bench.experiments.definition import OWN_FOLDER, QUICK_FOLDER
     from sumsep_cli.bench.experiments.own_results import own_results
     from sumsep_cli.bench.experiments.result import result_folders
-    from sumsep_cli.report.publish import Report
+    from sumsep_cli.report.publish import PAGE, Report, check_folder
     from sumsep_cli.tasks.metrics import check_metric
 
     own = [] if quick else own_results(out)
+    if own:
+        check_folder(out / OWN_FOLDER, out / OWN_FOLDER / PAGE)
     only_quick = not own and not result_folders(out)
     experiments = Report.read(out / QUICK_FOLDER if quick or only_quick else out)
     reports = [one for one in (experiments, Report.of(out / OWN_FOLDER, own)) if one.sections]

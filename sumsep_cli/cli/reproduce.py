@@ -58,11 +58,11 @@ def command(
     from sumsep_cli.bench.running.runner import run_missing
     from sumsep_cli.bench.running.store import Store
     from sumsep_cli.report.layouts import find_layout
-    from sumsep_cli.report.publish import Report
+    from sumsep_cli.report.publish import Report, check_root
     from sumsep_cli.report.render.text import plain
     from sumsep_cli.report.studies.table_plot import plot_result
     from sumsep_cli.tasks.metrics import check_metric
-    from sumsep_cli.workflows.reproduce import ReproduceOptions, reproduce
+    from sumsep_cli.workflows.reproduce import ReproduceOptions, check_result_folder, reproduce
 
     chosen = [load_experiment(name) for name in dict.fromkeys(experiments or PAPERS)]
     names = [experiment.name for experiment in chosen]
@@ -82,6 +82,9 @@ def command(
         note(text)
 
     root = out / QUICK_FOLDER if quick else out
+    check_root(root)
+    for name in names:
+        check_result_folder(root / name)
     options = ReproduceOptions(shlex.join(["sumsep", *sys.argv[1:]]), only, not without_data)
     with Store(out) as store:
         for name, plan in zip(names, plans, strict=True):

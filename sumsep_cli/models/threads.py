@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
 
@@ -25,9 +25,18 @@ def in_threads(work: Callable[[Any], Any], items: Iterable[Any], n_jobs: int | N
     mark = partial(setattr, _thread, "abandoned", abandoned)
     with ThreadPoolExecutor(threads, initializer=mark) as pool:
         try:
-            return list(pool.map(work, items))
+            futures = [pool.submit(work, item) for item in items]
+            return [_result(future) for future in futures]
         finally:
             abandoned[-1].set()
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _result(future: Future[Any]) -> Any:
+    """On Windows, Ctrl-C cannot interrupt a wait that has no timeout."""
+    while not wait([future], timeout=0.2).done:
+        pass
+    return future.result()
 
 
 def stop_if_abandoned() -> None:

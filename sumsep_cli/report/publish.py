@@ -1,5 +1,7 @@
 """The files of a report: each result's tables and figures, the claims, and the page."""
 
+from sumsep_cli.errors import InputError
+from sumsep_cli.files import check_ours
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +26,7 @@ from sumsep_cli.tasks.metrics import METRICS, ranking_metrics
 PAGE, CLAIMS, README = "report.html", "claims.md", "README.md"
 TABLE_FILES = {"md": to_markdown, "csv": to_csv, "tex": to_latex}
 PICTURE_FILES = ("png", "pdf")
+_ANOTHER_OUT = "Move that, or name another folder with --out."
 # Raise it when a release changes the pages. `check` then skips those that older ones wrote.
 PAGES = 2
 # The other layouts are the papers' exhibits, which are all about the error.
@@ -104,6 +107,7 @@ class Report:
         The files of `metric` are added, and its report is returned. Those of any metric that was
         asked for before are renewed.
         """
+        check_root(self.root)
         asked = [
             one for one in ranking_metrics() if one == metric or _page_path(self.root, one).exists()
         ]
@@ -158,6 +162,21 @@ class Report:
         return [
             (self.root / one.name, exhibits) for one, exhibits in self.sections if one.name in names
         ]
+
+
+def check_root(root: Path) -> None:
+    """Refuse a folder in which a page, or the claims, are the user's own."""
+    pages = (_page_path(root, metric) for metric in (None, *ranking_metrics()))
+    for path in pages:
+        check_ours(path, b"<title>sumsep report</title>", remedy=_ANOTHER_OUT)
+    headings = b"## Our mean errors against", b"## Garcke's claims"
+    check_ours(root / CLAIMS, *headings, remedy=_ANOTHER_OUT)
+
+
+def check_folder(folder: Path, mark: Path) -> None:
+    """A folder with files in it is ours only if it has the `mark`."""
+    if folder.exists() and not mark.is_file() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} holds files that sumsep did not write. {_ANOTHER_OUT}")
 
 
 def _exhibits(result: Result) -> list[Exhibit]:

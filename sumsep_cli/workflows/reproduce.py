@@ -1,5 +1,6 @@
 """Running one planned experiment and keeping its result."""
 
+from sumsep_cli.files import check_ours
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -20,7 +21,7 @@ from sumsep_cli.bench.running.runner import Pair
 from sumsep_cli.bench.running.store import Store
 from sumsep_cli.errors import InputError
 from sumsep_cli.report.layouts import find_layout
-from sumsep_cli.report.publish import PAGES
+from sumsep_cli.report.publish import PAGES, check_folder
 from sumsep_cli.workflows.figure_details import with_details
 
 
@@ -69,6 +70,11 @@ def reproduce(
     write_result(replace(result, inputs=copies, pages=PAGES), folder)
     if not plan.quick:
         raise_verdicts(folder, verdicts_of(result))
+
+
+def check_result_folder(folder: Path) -> None:
+    check_folder(folder, folder / DESCRIPTION_FILE)
+    check_ours(folder / DESCRIPTION_FILE, b'"format":', remedy="Name another folder with --out.")
 
 
 def _earlier_result(folder: Path, needed: bool) -> Result | None:

@@ -1,5 +1,6 @@
 """The copy of a user's study in its results folder: the definition, modules and data files."""
 
+from sumsep_cli.tables.files.trimming import emptied
 import os
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -33,14 +34,17 @@ def read_inputs(
                 continue
             for name, module in make.modules.items():
                 files[_absolute(root / module.relative_path(name))] = module.text
-    for name, path in plan.data_files.items() if with_data else ():
+    for name, (path, options, target, unused) in plan.data_files.items() if with_data else ():
         if Path(name).is_absolute():
             note(f"{name} is not copied, as the experiment gives no relative path to it.")
         elif path.stat().st_size > LARGEST_DATA_FILE:
             note(f"{name} is not copied, as it has more than {LARGEST_DATA_FILE // 10**6} MB.")
+        elif copy := emptied(path, options, target, unused) if unused else path.read_bytes():
+            part = "the columns in use" if unused else "a copy"
+            note(f"The results will hold {part} of {name} (--without-data leaves it out).")
+            files[_absolute(path)] = copy
         else:
-            note(f"The results will hold a copy of {name} (--without-data leaves it out).")
-            files[_absolute(path)] = path.read_bytes()
+            note(f"{name} is not copied, as it has columns that are not used. Save it as CSV.")
     top = os.path.commonpath([path.parent for path in files])
     return {f"{FOLDER}/{path.relative_to(top).as_posix()}": text for path, text in files.items()}
 

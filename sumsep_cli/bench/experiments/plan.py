@@ -1,12 +1,13 @@
 """From an experiment's definition to the runs that it needs, and from those to its result."""
 
+from sumsep_cli.tables.files.options import ReadOptions
 import json
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -28,6 +29,13 @@ from sumsep_cli.tasks.metrics import METRICS, check_metric
 from sumsep_cli.tasks.task import TaskName
 
 
+class DataFile(NamedTuple):
+    path: Path
+    options: ReadOptions
+    target: str
+    unused: set[str]  # the columns that no part of the experiment uses
+
+
 @dataclass
 class ExperimentPlan:
     experiment: Experiment
@@ -35,7 +43,7 @@ class ExperimentPlan:
     blocks: list[DatasetBlock] = field(default_factory=list)
     pairs: dict[Cell, tuple[Splits, Method]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    data_files: dict[str, Path] = field(default_factory=dict)  # by the name that the file gives
+    data_files: dict[str, DataFile] = field(default_factory=dict)  # by the name that the file gives
     left_out: dict[str, str] = field(default_factory=dict)  # methods, each with the reason
 
     def leaves_out(self, method: str) -> bool:
@@ -159,7 +167,9 @@ def make_plan(
                 continue
             _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
             if isinstance(source, Path):
-                plan.data_files[entry.name] = source
+                file = DataFile(source, entry.read, dataset.target, set(dataset.file_columns))
+                used = {dataset.target, *dataset.rows().X, *dataset.task().columns.values()}
+                plan.data_files.setdefault(entry.name, file).unused.difference_update(used)
         _refuse_repeats("data sets", [block.dataset for block in plan.blocks if block.part == name])
     if not plan.blocks and not plan.left_out:
         raise InputError(f"{experiment.source}: `quick` keeps no method on any set that it keeps.")

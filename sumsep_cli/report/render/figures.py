@@ -11,8 +11,8 @@ from matplotlib.textpath import text_to_path
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-# Without these, each save would differ by its date.
-_NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+# With a date, each save would differ.
+_METADATA = {"png": {"Software": "sumsep"}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -38,5 +38,5 @@ def figure_bytes(figure: Figure, file_format: str = "png", dpi: int = 130) -> by
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # drawn as a box
-        figure.savefig(buffer, format=file_format, dpi=dpi, metadata=_NO_DATE.get(file_format))
+        figure.savefig(buffer, format=file_format, dpi=dpi, metadata=_METADATA.get(file_format))
     return buffer.getvalue()

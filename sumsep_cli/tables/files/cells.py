@@ -44,7 +44,7 @@ class FileTable:
     declared: set[str] = field(default_factory=set)  # columns of categories, to be kept as they are
     unnamed: set[str] = field(default_factory=set)  # columns with a gap in the header
     unused: dict[str, str] = field(default_factory=dict)  # columns that are no features, and why
-    decimal: str | None = "."  # how to read 1.234 when no other value decides; None: ask
+    separator: str | None = None  # of delimited text
     notes: list[str] = field(default_factory=list)
 
     def whole(self) -> Cells:

@@ -51,8 +51,7 @@ def read_delimited(text: TextFile, options: ReadOptions, expected: Collection[st
         rows = _rows(chain(head, stream), dialect, skipped + 1)
         layout = find_layout((row for row in rows if row[1]), "line", options, expected, like_r)
     table = layout.table(partial(_blocks, text, dialect, layout))
-    if separator == ";":
-        table.decimal = None  # where semicolons separate, 1.234 is often over a thousand
+    table.separator = separator
     return table
 
 
