@@ -9,10 +9,10 @@ endif
 VENV ?= .venv
 BIN := $(VENV)/$(SCRIPTS)
 LOWEST := $(VENV)/lowest
-CORE_TESTS := tests/models tests/datasets tests/released tests/test_files.py \
+CORE_TESTS := tests/models tests/tables tests/datasets tests/released tests/test_files.py \
 	tests/cli/test_fit.py tests/cli/test_predict.py tests/cli/test_run.py
 
-.PHONY: run test test-postgres test-lowest lint check reproduce-tables reproduce-all meyer-panel bench bench-auto docs readme
+.PHONY: run test test-databases test-lowest lint check reproduce-tables reproduce-all meyer-panel bench bench-auto docs readme
 
 run: $(VENV)/.core
 	$(BIN)/sumsep run circle --loss ll --reg local
@@ -20,9 +20,9 @@ run: $(VENV)/.core
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -n auto --dist worksteal
 
-# The SQL tests, in a PostgreSQL server that they start and remove. Needs its initdb and pg_ctl.
-test-postgres: $(VENV)/.dev
-	SUMSEP_TEST_POSTGRES=1 $(BIN)/python -m pytest tests/models/saving/test_sql.py -k postgres
+# The SQL tests, in PostgreSQL and MariaDB servers that they start and remove. Both must be installed.
+test-databases: $(VENV)/.dev
+	SUMSEP_TEST_DATABASES=1 $(BIN)/python -m pytest tests/models/export -k "postgres or mysql"
 
 # Each dependency at the lower bound that pyproject.toml declares. The test tools have no bounds, so
 # they are added afterwards, held to what is already installed.

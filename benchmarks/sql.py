@@ -1,72 +1,67 @@
-"""The default model of credit_data as a query in DuckDB, on one thread, beside Python.
+"""The default model of credit_data as a query, beside the last release's, on one thread.
 
-python -m benchmarks.sql
+PostgreSQL must be installed. The times include parsing and planning the query.
 """
 
-from typing import NamedTuple
+import json
+import pickle
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-import duckdb
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-from threadpoolctl import threadpool_limits
 
-from benchmarks.measure import best_time
+from benchmarks import releases
+from benchmarks.measure import Measurement, best_time
+from benchmarks.pages import speed_table
 from benchmarks.real_tables import load_table
+from sumsep_cli import SumSepClassifierCV, load_dataset
+from sumsep_cli.models.export.sql.dialects import BigQuery
+from sumsep_cli.report.render.table import to_terminal
+from tests.sql_runs import open_database
+
+TABLE, LARGE_ROWS, TOLERANCE = "credit_data", {"duckdb": 100_000, "postgres": 20_000}, 1e-6
+QUERIES = """
+import json, pickle, sys
 from sumsep_cli import SumSepClassifierCV
-from sumsep_cli.models.export.sql.query import sql_query
-from sumsep_cli.models.fitted import fitted_model
-
-TABLE = "credit_data"
-LARGE_ROWS = 100_000
-TARGET_ROWS_A_SECOND = 5_000
-TOLERANCE = 1e-6
+model = SumSepClassifierCV(random_state=0).fit(*pickle.load(open(sys.argv[1], "rb")))
+print(json.dumps({dialect: model.to_sql(dialect=dialect) for dialect in sys.argv[2:]}))
+"""
 
 
-class Scoring(NamedTuple):
-    rows: int
-    rows_a_second: float  # with parsing and planning the query, and fetching its result
-    python_rows_a_second: float
-    largest_gap: float  # between a probability and Python's
-    query_bytes: int
+def compared(database, X: pd.DataFrame, model: SumSepClassifierCV, released: str) -> Measurement:
+    query = model.to_sql(dialect=database.dialect)
+    gap = abs(database.score(query, X).p_1 - model.predict_proba(X)[:, 1]).max()
+    database.connection.execute("ANALYZE data")
 
-    @property
-    def met(self) -> bool:
-        return self.largest_gap <= TOLERANCE and self.rows_a_second >= TARGET_ROWS_A_SECOND
+    def seconds(query: str) -> float:
+        total = f"SELECT SUM(p_1) FROM ({query.strip().rstrip(';')}) AS scored"
+        return best_time(lambda: database.run(total), 2)
 
-    def __str__(self) -> str:
-        return (
-            f"{self.rows:,} rows of {TABLE} in DuckDB: {self.rows_a_second:,.0f} a second, "
-            f"{self.python_rows_a_second / self.rows_a_second:.0f} times as slow as Python, and "
-            f"within {self.largest_gap:.0e} of its probabilities; the query has "
-            f"{self.query_bytes / 1e6:.1f} MB. The target is {'met' if self.met else 'missed'}."
-        )
+    ours, python = seconds(query), best_time(lambda: model.predict_proba(X))
+    work = f"Scoring {len(X):,} rows of {TABLE} in {database.dialect}"
+    note = f"{ours / python:.0f} times Python's time; within {gap:.0e} of its probabilities"
+    return Measurement(work, ours, seconds(released), "s", releases.LAST, 3, note, gap <= TOLERANCE)
 
 
-def score(model: SumSepClassifierCV, X: pd.DataFrame) -> Scoring:
-    query = sql_query(fitted_model(model))
-    with duckdb.connect(config={"threads": 1}) as database:
-        database.register("incoming", pa.table(X.assign(place=range(len(X)))))
-        database.execute("CREATE TABLE data AS SELECT * FROM incoming")
-        result = database.execute(query).fetchnumpy()
-        seconds = best_time(lambda: database.execute(query).fetchnumpy(), 2)
-    gap = abs(result["p_1"] - model.predict_proba(X)[result["place"], 1]).max()
-    python_seconds = best_time(lambda: model.predict_proba(X))
-    return Scoring(len(X), len(X) / seconds, len(X) / python_seconds, float(gap), len(query))
-
-
-def measure() -> list[Scoring]:
-    """On the table itself, and on a large one.
-
-    Each column of that is drawn separately, since the query scores a repeated row only once.
-    """
-    X, y = load_table(TABLE)
-    rng = np.random.default_rng(0)
-    large = pd.DataFrame({name: X[name].array[rng.integers(len(X), size=LARGE_ROWS)] for name in X})
-    with threadpool_limits(1):
-        model = SumSepClassifierCV(random_state=0, n_jobs=1).fit(X, y)
-        return [score(model, X), score(model, large)]
+def measure() -> list[Measurement]:
+    """Each column of the large table is drawn separately, as a repeated row is scored only once."""
+    (X, y), rng, lines = load_table(TABLE), np.random.default_rng(0), []
+    with TemporaryDirectory() as scratch:
+        (table := Path(scratch, "table")).write_bytes(pickle.dumps((X, y)))
+        code = releases.unpacked(releases.LAST, Path(scratch))
+        released = json.loads(releases.run(code, QUERIES, table, *LARGE_ROWS))
+    model = SumSepClassifierCV(random_state=0, n_jobs=1).fit(X, y)
+    for dialect, rows in LARGE_ROWS.items():
+        large = pd.DataFrame({name: X[name].array[rng.integers(len(X), size=rows)] for name in X})
+        with open_database(dialect) as database:
+            lines += [compared(database, part, model, released[dialect]) for part in (X, large)]
+    query = (
+        SumSepClassifierCV(random_state=0).fit(*load_dataset("ionosphere")).to_sql("t", "bigquery")
+    )
+    sizes = len(query) / 1000, BigQuery.longest_query / 1000
+    return [*lines, Measurement("The query for ionosphere", *sizes, "kB", "BigQuery's limit", 1)]
 
 
 if __name__ == "__main__":
-    print(*measure(), sep="\n")
+    print(to_terminal(speed_table(measure())))

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from dataclasses import replace
 from functools import partial
 from importlib.machinery import ModuleSpec
 from pkgutil import resolve_name
@@ -79,6 +80,11 @@ class MigratesOnUnpickling:
         super().__setstate__(added_since | state)  # type: ignore[misc]
         if "classes_" in state:
             _gather_fitted_model(self)
+        if (model := vars(self).get("_fitted")) and "na" in model.extra:
+            columns, extra = _resolve("models.saving.migrations:with_rules")(
+                model.columns, model.extra
+            )
+            self._fitted = replace(model, columns=columns, extra=extra)
 
 
 def _gather_fitted_model(classifier: Any) -> None:
@@ -94,6 +100,7 @@ def _gather_fitted_model(classifier: Any) -> None:
     del old["n_features_in_"]
     extra = dict(extra if described is columns else {})
     positive = _resolve("models.saving.migrations:pop_positive")(extra, classes.tolist())
+    columns = _resolve("models.saving.migrations:with_seconds")(columns)
     classifier._fitted = _resolve("models.fitted:FittedModel")(
         columns, scorer, classes, classifier._link(classes), named, positive=positive, extra=extra
     )

@@ -1,9 +1,12 @@
 """Real databases that take a frame as a table, and run an exported query on it."""
 
+import csv
+import getpass
 import os
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +14,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pandas as pd
 import pyarrow as pa
+import pytest
 
 POSTGRES_TYPES = {
     pa.types.is_boolean: "BOOLEAN",
@@ -24,6 +28,21 @@ POSTGRES_TYPES = {
     lambda kind: True: "TEXT",
 }
 
+MYSQL_TYPES = {
+    "INTERVAL": "DOUBLE",
+    "TIME": "TIME(6)",
+    "TIMESTAMPTZ": "TEXT",
+    "TIMESTAMP": "DATETIME(6)",
+}
+SERVERS = pytest.mark.skipif(
+    not os.environ.get("SUMSEP_TEST_DATABASES"), reason="needs a server: run make test-databases"
+)
+DATABASES = ["duckdb", "sqlite", *(pytest.param(n, marks=SERVERS) for n in ("postgres", "mysql"))]
+
+
+def postgres_type(field):
+    return next(name for fits, name in POSTGRES_TYPES.items() if fits(field.type))
+
 
 def quoted(name):
     return '"' + name.replace('"', '""') + '"'
@@ -35,7 +54,9 @@ class Database:
 
     def run(self, query):
         cursor = self.connection.execute(query)
-        return pd.DataFrame(cursor.fetchall(), columns=[entry[0] for entry in cursor.description])
+        cursor = self.connection if self.dialect == "mysql" else cursor
+        rows = list(cursor.fetchall())
+        return pd.DataFrame(rows, columns=[entry[0] for entry in cursor.description])
 
     def store(self, frame, name="data"):
         self.connection.execute(f"DROP TABLE IF EXISTS {quoted(name)}")
@@ -48,6 +69,49 @@ class Database:
         result = self.run(query).sort_values("row_place")
         assert result.pop("row_place").tolist() == list(range(len(frame)))
         return result.reset_index(drop=True)
+
+    def load_csv(self, path, types):
+        """As the engine's own loader does. Servers do not guess, so they are given `types`."""
+        self.connection.execute("DROP TABLE IF EXISTS data")
+        if self.dialect == "duckdb":
+            self.connection.execute("CREATE TABLE data AS FROM read_csv(?)", [str(path)])
+            return
+        with path.open(newline="", encoding="utf-8") as file:
+            names, *rows = csv.reader(file)
+        kinds = [types.get(name, "TEXT") if self.dialect != "sqlite" else "TEXT" for name in names]
+        columns = ", ".join(f"{quoted(n)} {kind}" for n, kind in zip(names, kinds, strict=True))
+        self.connection.execute(f"CREATE TABLE data ({columns})")
+        if self.dialect == "sqlite":  # its shell's .import keeps every cell as text
+            marks = ", ".join("?" * len(names))
+            self.connection.executemany(f"INSERT INTO data VALUES ({marks})", rows)
+        elif self.dialect == "postgres":
+            with self.connection.cursor().copy("COPY data FROM STDIN CSV HEADER") as copy:
+                copy.write(path.read_bytes())
+        else:  # an empty field would become 0
+            cells = [f"@c{k}" for k in range(len(names))]
+            gaps = [f"{quoted(n)} = NULLIF({c}, '')" for n, c in zip(names, cells, strict=True)]
+            self.connection.execute(
+                "LOAD DATA LOCAL INFILE %s INTO TABLE data CHARACTER SET utf8mb4 FIELDS TERMINATED "
+                f"BY ',' OPTIONALLY ENCLOSED BY '\"' IGNORE 1 LINES ({', '.join(cells)}) "
+                f"SET {', '.join(gaps)}",
+                [str(path)],
+            )
+
+    def _store_in_mysql(self, table, name):
+        def type_of(field):
+            kind = postgres_type(field)
+            return MYSQL_TYPES.get(kind, kind)
+
+        def stored(cell):
+            if hasattr(cell, "total_seconds"):
+                return cell.total_seconds()
+            return cell.isoformat() if getattr(cell, "tzinfo", None) else cell
+
+        columns = [f"{quoted(field.name)} {type_of(field)}" for field in table.schema]
+        self.connection.execute(f"CREATE TABLE {name} ({', '.join(columns)})")
+        rows = [[stored(cell) for cell in row.values()] for row in table.to_pylist()]
+        marks = ", ".join(["%s"] * table.num_columns)
+        self.connection.executemany(f"INSERT INTO {name} VALUES ({marks})", rows)
 
     def _store_in_duckdb(self, table, name):
         self.connection.register("incoming", table)
@@ -67,10 +131,7 @@ class Database:
         self.connection.executemany(f"INSERT INTO {name} VALUES ({marks})", rows)
 
     def _store_in_postgres(self, table, name):
-        def type_of(field):
-            return next(name for fits, name in POSTGRES_TYPES.items() if fits(field.type))
-
-        columns = [f"{quoted(field.name)} {type_of(field)}" for field in table.schema]
+        columns = [f"{quoted(field.name)} {postgres_type(field)}" for field in table.schema]
         self.connection.execute(f"CREATE TABLE {name} ({', '.join(columns)})")
         with self.connection.cursor().copy(f"COPY {name} FROM STDIN") as copy:
             for row in table.to_pylist():
@@ -90,6 +151,9 @@ def open_database(dialect):
             ) as connection,
         ):
             connection.execute("SET TimeZone = 'Asia/Tokyo'")
+            yield Database(dialect, connection)
+    elif dialect == "mysql":
+        with mariadb_server() as connection:
             yield Database(dialect, connection)
     elif dialect == "duckdb":
         with duckdb.connect(config={"threads": 1}) as connection:
@@ -124,3 +188,31 @@ def postgres_server():
             yield folder
         finally:
             call("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+
+@contextmanager
+def mariadb_server():
+    """The same for MariaDB. It yields a cursor."""
+    import pymysql
+
+    if not (server := shutil.which("mariadbd", path=f"{os.environ['PATH']}:/usr/sbin")):
+        raise RuntimeError("MariaDB's mariadbd is not on the PATH. Install MariaDB.")
+    with TemporaryDirectory() as folder:
+        socket = Path(folder, "socket")
+        options = [f"--datadir={folder}", f"--socket={socket}", f"--user={getpass.getuser()}"]
+        options += ["--skip-networking", "--skip-grant-tables", "--character-set-server=utf8mb4"]
+        with subprocess.Popen(
+            [server, "--no-defaults", *options], stderr=subprocess.DEVNULL
+        ) as run:
+            try:
+                while not socket.exists() and run.poll() is None:
+                    time.sleep(0.1)
+                with pymysql.connect(unix_socket=str(socket), local_infile=True) as connection:
+                    cursor = connection.cursor()
+                    cursor.execute("CREATE DATABASE main")
+                    cursor.execute("USE main")
+                    # The quotes are for `quoted`. An exported query needs no setting.
+                    cursor.execute("SET time_zone = '+09:00', sql_mode = 'ANSI_QUOTES,TRADITIONAL'")
+                    yield cursor
+            finally:
+                run.kill()

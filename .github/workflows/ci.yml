@@ -44,3 +44,17 @@ jobs:
         with:
           python-version: "3.11"
       - run: make test-lowest
+
+  databases:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - name: Install the servers
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes postgresql mariadb-server-core
+      - run: make test-databases

@@ -62,8 +62,9 @@ CONTESTS = {
     ),
 }
 MEASUREMENTS = {"large": large_fits.measure, "growth": growth.measure, "release": release.measure}
+MEASUREMENTS |= {"sql": sql.measure}
 PARTS = {name: contest.measure for name, contest in CONTESTS.items()} | MEASUREMENTS
-PARTS |= {"ablation": ablation.measure, "sql": sql.measure}
+PARTS |= {"ablation": ablation.measure}
 
 
 def speeds(part: str, scores: list[Score]) -> Iterator[Measurement]:
@@ -79,7 +80,7 @@ def speeds(part: str, scores: list[Score]) -> Iterator[Measurement]:
         yield total_time(f"the {part} models", scores, "fitting", 1 if part == "monotone" else 5)
 
 
-def page(rows: dict[str, list[dict[str, Any]]]) -> tuple[list[Table], str]:
+def page(rows: dict[str, list[dict[str, Any]]]) -> list[Table]:
     tables, lines = [], []
     for part in (part for part in CONTESTS if part in rows):
         (title, _, notes), scores = CONTESTS[part], [Score(**row) for row in rows[part]]
@@ -89,17 +90,14 @@ def page(rows: dict[str, list[dict[str, Any]]]) -> tuple[list[Table], str]:
     tables.append(speed_table(lines))
     if "ablation" in rows:
         tables.append(ablation.table([ablation.Ablation(**row) for row in rows["ablation"]]))
-    scorings = [f"- {sql.Scoring(**row)}" for row in rows.get("sql", [])]
-    return tables, "\n".join(["## Scoring in SQL\n", *scorings]) if scorings else ""
+    return tables
 
 
 def main() -> None:
     with threadpool_limits(1):
         found = run_parts(RESULTS / "auto.json", PARTS)
-    tables, end = page({name: part["rows"] for name, part in found.items()})
-    write_page(
-        RESULTS / "auto.md", "`auto` against its peers", "make bench-auto", found, tables, end
-    )
+    tables = page({name: part["rows"] for name, part in found.items()})
+    write_page(RESULTS / "auto.md", "`auto` against its peers", "make bench-auto", found, tables)
 
 
 if __name__ == "__main__":

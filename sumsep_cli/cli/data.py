@@ -1,6 +1,5 @@
 """`sumsep data`"""
 
-from sumsep_cli.files import check_ours
 import json
 import sys
 from dataclasses import asdict, replace
@@ -21,8 +20,8 @@ from sumsep_cli.cli.reading import (
     write_csv,
 )
 from sumsep_cli.errors import InputError, UnavailableError
-from sumsep_cli.files import write_atomically
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.files import check_ours, write_atomically
+from sumsep_cli.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from sumsep_cli.evaluation.dataset_splits import Splits

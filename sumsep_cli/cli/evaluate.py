@@ -8,7 +8,7 @@ from sumsep_cli.cli.console import note
 from sumsep_cli.cli.judging import decision_options, echo_json, exposure_option, format_option
 from sumsep_cli.cli.pictures import check_picture, save_picture
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 
 @click.command("evaluate")

@@ -1,6 +1,5 @@
 """`sumsep export`"""
 
-from sumsep_cli.files import check_ours
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ import click
 from sumsep_cli.cli.console import note
 from sumsep_cli.cli.reading import check_output, model_notes
 from sumsep_cli.errors import InputError
-from sumsep_cli.files import write_atomically
+from sumsep_cli.files import check_ours, write_atomically
 
 # The flags that only one format takes.
 _FLAGS = {"dialect": ".sql", "table": ".sql", "label": ".csv"}

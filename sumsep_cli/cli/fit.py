@@ -4,7 +4,7 @@ import math
 import os
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,7 @@ from sumsep_cli.cli.judging import echo_json
 from sumsep_cli.cli.reading import check_output, model_notes, open_noted
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import STANDARD_STREAM, write_atomically
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from sumsep_cli.datasets.dataset import Dataset
@@ -125,11 +125,12 @@ def _save(
     from sumsep_cli.workflows.fitting import summarised
 
     model = summarised(estimator, dataset.rows())
-    extra = asdict(replace(dataset.reading, weight=task.columns.get("weight")))
+    extra = replace(dataset.training_file, weight=task.columns.get("weight")).entry()
     rules = {
         "exposure": task.columns.get("exposure"),
         "positive": task.positive,
         "threshold": threshold,
+        "predicts_durations": dataset.training_file.target_column.time_type is not None,
     }
     save_model(estimator, output, extra, summary=model.summary, **rules)
     for text in near_copy_notes(model):

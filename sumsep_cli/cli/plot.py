@@ -1,6 +1,5 @@
 """`sumsep plot`"""
 
-from sumsep_cli.files import check_ours
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,8 @@ from sumsep_cli.cli.console import note
 from sumsep_cli.cli.pictures import check_picture, save_picture
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
 from sumsep_cli.errors import InputError
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.files import check_ours
+from sumsep_cli.tables.options import ReadOptions
 
 
 @click.command("plot")
@@ -65,7 +65,9 @@ def command(
         raise InputError("--row and --pair are different pictures. Give one of them.")
     model, extra = read_model(model_file)
     if output is None:
-        check_ours(output := model_file.with_suffix(".png"), b"\0sumsep", remedy="Name one with -o.")
+        check_ours(
+            output := model_file.with_suffix(".png"), b"\0sumsep", remedy="Name one with -o."
+        )
     check_output(output, model_file, *([data] if data else []))
     check_picture(output)
     training = TrainingFile.read(extra, model_file)

@@ -8,7 +8,7 @@ from sumsep_cli.cli.console import note
 from sumsep_cli.cli.judging import decision_options, exposure_option
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
 from sumsep_cli.files import STANDARD_STREAM, output_stream
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 
 @click.command("predict")

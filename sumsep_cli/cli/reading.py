@@ -17,7 +17,7 @@ from sumsep_cli.cli.console import note, stacked
 from sumsep_cli.errors import InputError
 from sumsep_cli.files import STANDARD_STREAM, check_writable, write_atomically
 from sumsep_cli.progress import COMPILING
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 if TYPE_CHECKING:
     from sumsep_cli.datasets.dataset import Dataset
@@ -65,6 +65,12 @@ _file_flags = stacked(
         help="Repeatable: also read this as missing, such as -999.",
     ),
     click.option(
+        "--na-strays", is_flag=True, help="Read every word among numbers or times as missing."
+    ),
+    click.option(
+        "--zero", multiple=True, metavar="VALUE", help="Repeatable: read this as 0, such as nil."
+    ),
+    click.option(
         "--not-na",
         multiple=True,
         metavar="VALUE",
@@ -77,7 +83,21 @@ _file_flags = stacked(
     ),
     click.option("--year-first", is_flag=True, help="Read 24/04/03 as a date in 2024."),
     click.option(
-        "--keep-case", is_flag=True, help="Take 'Yes' and 'yes' for different categories."
+        "--last-year",
+        type=int,
+        metavar="YEAR",
+        help="The latest year that two digits can stand for, such as 1999 or 2099.",
+    ),
+    click.option(
+        "--zone",
+        metavar="NAME",
+        help="The time zone of times whose own is not clear, such as Asia/Kolkata or +05:30.",
+    ),
+    click.option(
+        "--keep-case/--ignore-case",
+        default=None,
+        help="Whether 'Yes' and 'yes' are different categories.  [default: ignore, if that is "
+        "safe]",
     ),
 )
 _column_flags = stacked(

@@ -47,12 +47,12 @@ class Dataset:
     @property
     def file_columns(self) -> tuple[str, ...]:
         """Of a user's file, used or not."""
-        return self.file.reading.columns if self.file else ()
+        return self.file.training.columns if self.file else ()
 
     @property
-    def reading(self) -> TrainingFile:
+    def training_file(self) -> TrainingFile:
         if self.file:
-            return self.file.reading
+            return self.file.training
         return TrainingFile(self.target, (*self.rows().X.columns, self.target))
 
     def rows(self, n_samples: int | None = None, seed: int = 0) -> LabelledRows:

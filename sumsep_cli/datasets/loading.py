@@ -23,7 +23,7 @@ from sumsep_cli.datasets.catalogue.recipes import build_table, official_table, p
 from sumsep_cli.datasets.dataset import Dataset
 from sumsep_cli.errors import InputError, UnavailableError
 from sumsep_cli.files import STANDARD_STREAM
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 MAX_SAMPLES = 100_000_000
 
@@ -73,7 +73,7 @@ def open_user_file(
     if task == "classify" and target:
         options = replace(options, categorical=(*options.categorical, target))
     file = open_file(path, target, options, aside, task)
-    known: Any = {"target": file.reading.target, "notes": file.notes, "file": file}
+    known: Any = {"target": file.training.target, "notes": file.notes, "file": file}
     return Dataset(file.name, file.name, file.rows.digest(), file.rows, **known)
 
 

@@ -13,8 +13,8 @@ from sumsep_cli.datasets.loading import is_file, open_dataset, open_user_file
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.tables.columns.kinds import NUMBER
 from sumsep_cli.tables.columns.ranks import group_codes, time_ranks
-from sumsep_cli.tables.files.options import ReadOptions
 from sumsep_cli.tables.labelled import is_categorical
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.checks import check_amounts
 
 # The other roles hold numbers.

@@ -19,7 +19,7 @@ from sumsep_cli.evaluation.fit_and_score import Part
 from sumsep_cli.evaluation.leaks import COPIES, guarded, repeated_id_notes
 from sumsep_cli.evaluation.preparation import prepare, prepared_width
 from sumsep_cli.evaluation.protocol import Protocol
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.seeds import random_stream
 from sumsep_cli.tasks.splits import (
     FEWEST_PER_CLASS,

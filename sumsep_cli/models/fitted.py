@@ -10,10 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.additive.functions import AdditiveFunctions
 from sumsep_cli.models.inputs.columns import array_names
-from sumsep_cli.models.inputs.frames import column_names, is_frame
 from sumsep_cli.models.inputs.row_summary import RowSummary
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.tables.columns.column import Column, input_columns
+from sumsep_cli.tables.files.training_file import TrainingFile
+from sumsep_cli.tables.frames import column_names, is_frame
 from sumsep_cli.tasks.predictions import Predictions
 
 # A scorer has `values(matrix, n_jobs)`, which gives [row, output], `intercepts` and `to_state()`.
@@ -62,6 +63,13 @@ class FittedModel:
     @property
     def is_projected(self) -> bool:
         return isinstance(self.scorer, AdditiveFunctions) and self.scorer.projector is not None
+
+    @property
+    def exposure_column(self) -> Column | None:
+        """How the exposure is read."""
+        if self.exposure is None:
+            return None
+        return TrainingFile.read(self.extra).amounts_column(self.exposure)
 
     def matches_by_name(self, X: Any) -> bool:
         """Whether the columns of X are found by their names, and not by their places."""

@@ -1,7 +1,5 @@
 """The files of a report: each result's tables and figures, the claims, and the page."""
 
-from sumsep_cli.errors import InputError
-from sumsep_cli.files import check_ours
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +8,8 @@ from urllib.parse import quote
 
 from sumsep_cli.bench.experiments.definition import PAPERS
 from sumsep_cli.bench.experiments.result import Result, read_result, result_folders
-from sumsep_cli.files import write_atomically
+from sumsep_cli.errors import InputError
+from sumsep_cli.files import check_ours, write_atomically
 from sumsep_cli.report.agreement import agreement
 from sumsep_cli.report.comparison import comparison
 from sumsep_cli.report.garcke.claims import claims

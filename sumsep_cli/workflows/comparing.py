@@ -28,7 +28,7 @@ from sumsep_cli.evaluation.methods.variants import methods_from_flags
 from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.evaluation.search import Grid, Params, Tuning
 from sumsep_cli.report.output import RunOutput
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.metrics import METRICS, check_metric, metric_for
 from sumsep_cli.tasks.task import TaskName
 from sumsep_cli.workflows.task_flags import TaskFlags

@@ -16,9 +16,10 @@ from sumsep_cli.models.estimators.base import importances_for_notes
 from sumsep_cli.models.explain.reasons import check_reasons, strongest_reasons
 from sumsep_cli.models.fitted import fitted_model
 from sumsep_cli.models.inputs.columns import array_names
-from sumsep_cli.tables.files.new_rows import NewRows, Wanted, read_rows
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.columns.clocks import hours_text
+from sumsep_cli.tables.files.new_rows import NewRows, RowsRequest, read_rows
 from sumsep_cli.tables.files.training_file import TrainingFile
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.predictions import Predictions
 from sumsep_cli.tasks.task import Task
 from sumsep_cli.workflows.decision import Decision
@@ -64,9 +65,10 @@ def rows_for(
     names, is_numeric = fitted.input_names, fitted.classes is None
     unnamed = not fitted.named and names == array_names(len(names))
     classes = model.classes_.tolist() if labelled and not is_numeric else None
-    wanted = Wanted(
+    wanted = RowsRequest(
         fitted.columns, training, unnamed, keep, classes, target, written,
         labelled and is_numeric, numbers, lambda: importances_for_notes(fitted),
+        fitted.predicts_durations,
     )  # fmt: skip
     for rows in read_rows(path, options, wanted, note):
         yield rows._replace(X=rows.X.reindex(columns=names).to_numpy()) if unnamed else rows
@@ -84,6 +86,8 @@ def predictions(
     said = predictions_of(model, rows.X, columns.task(rows, np.arange(len(rows.X))))
     said, classes = said.at_threshold(*decision), fitted_model(model).classes
     result = pd.DataFrame({"prediction": said.values if classes is None else classes[said.values]})
+    if fitted_model(model).predicts_durations:
+        result["prediction"] = [*map(hours_text, said.values)]
     if proba and said.probabilities is not None:
         result = result.assign(**probability_columns(model.classes_, said.probabilities))
     with without_column_warnings():

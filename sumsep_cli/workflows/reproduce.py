@@ -1,6 +1,5 @@
 """Running one planned experiment and keeping its result."""
 
-from sumsep_cli.files import check_ours
 import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from sumsep_cli.bench.experiments.verdicts import raise_verdicts, verdicts_of
 from sumsep_cli.bench.running.runner import Pair
 from sumsep_cli.bench.running.store import Store
 from sumsep_cli.errors import InputError
+from sumsep_cli.files import check_ours
 from sumsep_cli.report.layouts import find_layout
 from sumsep_cli.report.publish import PAGES, check_folder
 from sumsep_cli.workflows.figure_details import with_details

@@ -14,8 +14,8 @@ from sumsep_cli.cli.main import main
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.estimators.loading import read_model
 from sumsep_cli.tables.files import delimited
-from sumsep_cli.tables.files.options import ReadOptions
 from sumsep_cli.tables.files.training_file import TrainingFile
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.workflows.predicting import rows_for
 from tests.user_table import QUICK, fit, patients, predict, sumsep
 

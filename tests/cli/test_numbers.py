@@ -172,12 +172,10 @@ def test_a_few_fractions_are_classes_with_a_note():
     assert "--task regress" in fit(COSTS.assign(outcome=COSTS.share / 2), QUICK).stderr
 
 
-@pytest.mark.parametrize(
-    ("form", "remedy"), [("{} kg", "remove its unit"), ("{} days", "To predict a duration")]
-)
-def test_a_quantity_that_is_no_bare_number_is_refused_with_the_remedy(form, remedy):
+@pytest.mark.parametrize("form", ["{} kg", "{} days"])
+def test_a_quantity_with_one_unit_is_a_number(form):
     table = COSTS.assign(outcome=COSTS.outcome.map(form.format))
-    assert remedy in fit(table, QUICK, status=2).stderr
+    assert "the task is regression" in fit(table, f"{QUICK} --no-cv").stderr
 
 
 def test_rows_without_a_target_are_left_out_with_a_note():

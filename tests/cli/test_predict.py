@@ -122,7 +122,7 @@ def test_probabilities_need_a_loss_that_gives_them():
         (lambda text: text[:200], "cut short"),
         (lambda text: '{"a": 1}', "not a sumsep model"),
         (lambda text: json.dumps(json.loads(text) | {"version": 99}), "format 99"),
-        (lambda text: json.dumps(json.loads(text) | {"extra": {"na": 1}}), "damaged"),
+        (lambda text: json.dumps(json.loads(text) | {"extra": {"columns": 1}}), "damaged"),
     ],
 )
 def test_a_bad_model_file_is_refused_and_left_alone(command, damage, message):

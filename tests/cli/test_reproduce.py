@@ -208,3 +208,22 @@ def test_the_key_metric_decides_the_pages_and_the_flag_overrides_it():
     )
     assert CliRunner().invoke(main, "check --strict --jobs 1").exit_code == 0
     assert "logloss, auc" in reproduce("[liver]", "[lda]\nmetric: f1").stderr
+
+
+def test_the_results_hold_only_the_columns_in_use():
+    rows = [f"{k % 7},p{k % 9}@example.org,{k % 2}" for k in range(60)]
+    Path("t.csv").write_text("\n".join(["a,email,y", *rows]))
+    assert not reproduce("[{name: t.csv, target: y, read: {ignore: [email]}}]", "[lda]").exit_code
+    written = [path for path in Path("results").rglob("*") if path.is_file()]
+    assert any(path.name == "t.csv" for path in written)
+    assert not any(b"example.org" in path.read_bytes() for path in written)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "flags"), [("trial/README.md", ["--out", "."]), ("results/trial/runs.csv", [])]
+)
+def test_a_folder_that_is_not_ours_is_refused(theirs, flags):
+    Path(theirs).parent.mkdir(parents=True)
+    Path(theirs).write_text("mine")
+    assert reproduce("[liver]", "[lda]", *flags).exit_code == 2
+    assert Path(theirs).read_text() == "mine"

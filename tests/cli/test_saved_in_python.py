@@ -65,4 +65,4 @@ def test_python_opens_the_file_of_fit_and_saves_it_unchanged():
     assert_predict_gives(model.predict_proba(X), X)
     model.save("again.json")
     before, after = (json.loads(Path(name).read_text()) for name in ("model.json", "again.json"))
-    assert after == before and after["extra"]["na"] == ["unknown"]
+    assert after == before and after["columns"][0]["rules"]["na"] == ["unknown"]

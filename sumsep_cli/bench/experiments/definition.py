@@ -22,7 +22,7 @@ from sumsep_cli.evaluation.methods.method import Candidates, MethodSpec, MetricN
 from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.evaluation.search import Inner, Tuning
 from sumsep_cli.files import shipped_folder
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.task import TaskName
 
 PAPERS = ("table1", "table2", "table3", "figure1", *(f"maji-figure{n}" for n in range(1, 5)))

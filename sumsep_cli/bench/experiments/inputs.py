@@ -1,6 +1,5 @@
 """The copy of a user's study in its results folder: the definition, modules and data files."""
 
-from sumsep_cli.tables.files.trimming import emptied
 import os
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 from sumsep_cli.bench.experiments.plan import ExperimentPlan
 from sumsep_cli.evaluation.methods.user_models import UserClass
 from sumsep_cli.files import write_atomically
+from sumsep_cli.tables.files.trimming import emptied
 
 FOLDER = "inputs"
 LARGEST_DATA_FILE = 50 * 10**6

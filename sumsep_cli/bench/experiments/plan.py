@@ -1,6 +1,5 @@
 """From an experiment's definition to the runs that it needs, and from those to its result."""
 
-from sumsep_cli.tables.files.options import ReadOptions
 import json
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -25,6 +24,7 @@ from sumsep_cli.evaluation.dataset_splits import Split, Splits, open_for
 from sumsep_cli.evaluation.methods.method import Method, panel_methods
 from sumsep_cli.evaluation.methods.studies import at_sizes, varied_methods, varied_parameters_of
 from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.metrics import METRICS, check_metric
 from sumsep_cli.tasks.task import TaskName
 
@@ -167,7 +167,9 @@ def make_plan(
                 continue
             _add(plan, name, dataset, part.protocol, chosen, [entry.splits, most_splits])
             if isinstance(source, Path):
-                file = DataFile(source, entry.read, dataset.target, set(dataset.file_columns))
+                file = DataFile(
+                    source, entry.read or ReadOptions(), dataset.target, set(dataset.file_columns)
+                )
                 used = {dataset.target, *dataset.rows().X, *dataset.task().columns.values()}
                 plan.data_files.setdefault(entry.name, file).unused.difference_update(used)
         _refuse_repeats("data sets", [block.dataset for block in plan.blocks if block.part == name])

@@ -9,7 +9,7 @@ from sumsep_cli.datasets.loading import is_file
 from sumsep_cli.errors import InputError
 from sumsep_cli.evaluation.dataset_splits import Splits, open_for
 from sumsep_cli.evaluation.protocol import Protocol
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 MANIFEST = "splits.json"
 FORMAT = 1

@@ -15,13 +15,14 @@ from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.evaluation.dataset_splits import Splits
 from sumsep_cli.tables.columns import numerals
 from sumsep_cli.tables.columns.categories import UNSEEN, match_categories
+from sumsep_cli.tables.columns.column import Column
 from sumsep_cli.tables.columns.kinds import CATEGORY
-from sumsep_cli.tables.columns.values import Style, Values
+from sumsep_cli.tables.columns.reading import Reading
+from sumsep_cli.tables.columns.values import Values
 from sumsep_cli.tables.files.cells import no_rows
 from sumsep_cli.tables.files.formats import read_table
 from sumsep_cli.tables.files.opening import opened
-from sumsep_cli.tables.files.options import ReadOptions
-from sumsep_cli.tables.files.values import text_frame
+from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.metrics import METRICS, measure
 from sumsep_cli.tasks.predictions import Predictions
 from sumsep_cli.tasks.task import Task
@@ -85,7 +86,7 @@ def _read_cells(path: Path, classes: tuple[Any, ...]) -> pd.DataFrame:
     if len(set(used.values())) < len(used):
         raise InputError("the first line names a column twice. Remove one.")
     cells = table.whole()
-    text = text_frame(cells, [*used]).set_axis(cells.places).rename(columns=used)
+    text = cells.text_frame([*used]).set_axis(cells.places).rename(columns=used)
     if not (filled := (text != "").any(axis=1)).any():
         raise no_rows()
     return text[filled]
@@ -141,14 +142,14 @@ def _numbers(cells: pd.DataFrame, splits: Splits) -> pd.DataFrame:
     return values
 
 
-def _values(column: pd.Series, **trained: Any) -> Values:
+def _values(column: pd.Series, trained: Column | None = None) -> Values:
     text = pa.chunked_array([pa.array(column.to_numpy(object), pa.string())])
-    return Values(str(column.name), text, Style("line"), trained=trained)
+    return Values(str(column.name), text, Reading(unit="line"), trained=trained)
 
 
 def _class_codes(column: pd.Series, classes: tuple[Any, ...]) -> np.ndarray:
     names = [str(label) for label in classes]
-    codes = CATEGORY.read(_values(column, categories=names))
+    codes = CATEGORY.read(_values(column, Column("", categories=tuple(names))))
     if (codes == UNSEEN).any():
         expected = f"one of the classes: {', '.join(names[:10])}"
         if column.str.isdecimal().all():

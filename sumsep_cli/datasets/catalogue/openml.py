@@ -22,9 +22,8 @@ from sumsep_cli.tables.columns.typer import kind_of
 from sumsep_cli.tables.columns.values import Values
 from sumsep_cli.tables.files import opening
 from sumsep_cli.tables.files.arff import read_arff
-from sumsep_cli.tables.files.options import ReadOptions
-from sumsep_cli.tables.files.values import FileColumns
 from sumsep_cli.tables.labelled import LabelledRows, holds_times, is_categorical
+from sumsep_cli.tables.options import ReadOptions
 
 API = "https://www.openml.org/api/v1/json"
 _ERROR_STATUS = 412  # with which OpenML sends its own errors, each with a code
@@ -185,7 +184,7 @@ def _read(content: bytes, unused: set[str]) -> pd.DataFrame:
         table = read_arff(opening.decoded(path, None))
         cells = table.whole()
     used = [name for name in table.names if name not in unused]
-    columns = FileColumns(table, ReadOptions()).each(cells, used)
+    columns = (table.values(cells, name, table.reading(ReadOptions())) for name in used)
     return pd.DataFrame({values.name: _typed(values) for values in columns})
 
 

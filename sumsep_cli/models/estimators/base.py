@@ -23,7 +23,6 @@ from sumsep_cli.models.explain import tables
 from sumsep_cli.models.explain.curves import effect_table
 from sumsep_cli.models.fitted import FittedModel, Link, Scorer, fitted_model
 from sumsep_cli.models.inputs.columns import read_columns
-from sumsep_cli.models.inputs.frames import is_frame
 from sumsep_cli.models.inputs.targets import as_column
 from sumsep_cli.models.inputs.training import TrainingRows, training_rows
 from sumsep_cli.models.inputs.weights import row_weights, whole_counts
@@ -32,6 +31,7 @@ from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.settings import check_n_jobs
 from sumsep_cli.old_pickles import MigratesOnUnpickling
 from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.frames import is_frame
 
 _IMPORTANCES: WeakKeyDictionary[FittedModel, np.ndarray] = WeakKeyDictionary()
 
@@ -216,10 +216,10 @@ class TableEstimator(MigratesOnUnpickling, BaseEstimator):
         from sumsep_cli.models.export.onnx.inputs import onnx_inputs
 
         feed = onnx_inputs(model.columns, self._read(X))
-        if model.exposure is not None:
+        if column := model.exposure_column:
             if not is_frame(X):
                 raise InputError(f"The graph needs {model.exposure!r}. Give a frame that has it.")
-            feed[model.exposure] = read_columns(X, [Column(model.exposure, high=1)], by_name=True)
+            feed[column.name] = read_columns(X, [column], by_name=True)
         return feed
 
     def to_sql(self, table: str = "data", dialect: str = "duckdb") -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import log_expit, log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.metaestimators import available_if
 
@@ -33,6 +34,12 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each of `classes_`. The hinge loss gives none."""
         return fitted_model(self).probabilities(self._raw(X))
+
+    @available_if(_has_probabilities)
+    def predict_log_proba(self, X: Any) -> np.ndarray:
+        """The logarithm of `predict_proba`, which stays finite where that is rounded to 0."""
+        raw = self._raw(X)
+        return log_expit(raw * (-1, 1)) if raw.shape[1] == 1 else log_softmax(raw, axis=1)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of the rows that are predicted right, for any labels that `fit` takes."""

@@ -10,8 +10,8 @@ from scipy.sparse import issparse
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.explain.tables import MOST_LISTED, check_explainable
 from sumsep_cli.models.fitted import FittedModel, fitted_model
-from sumsep_cli.models.inputs.frames import column_names, is_frame, to_pandas
 from sumsep_cli.models.inputs.limits import check_count
+from sumsep_cli.tables.frames import column_names, is_frame, to_pandas
 
 _DIRECTIONS = {"high": 1, "low": -1}
 _JOINER = " & "

@@ -8,14 +8,17 @@ from scipy.sparse import issparse
 from sklearn.utils import check_array
 
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.inputs import frames
 from sumsep_cli.models.inputs.limits import spreads
 from sumsep_cli.models.kernels.blocks import BLOCK_ROWS
 from sumsep_cli.models.kernels.ranges import widen_ranges
+from sumsep_cli.tables import frames
 from sumsep_cli.tables.columns.column import Column, input_columns, needed_inputs
 from sumsep_cli.tables.columns.dates import DATE_PARTS, date_part
 from sumsep_cli.tables.columns.drift import Drift, Importances, is_plainly_ordinary
-from sumsep_cli.tables.columns.values import Facts, Style
+from sumsep_cli.tables.columns.kinds import NUMBER
+from sumsep_cli.tables.columns.numerals import marked_numbers
+from sumsep_cli.tables.columns.reading import Reading
+from sumsep_cli.tables.columns.values import ColumnFields
 
 _LARGEST = 1e300  # so that no difference overflows
 _SAMPLE_ROWS = 500  # for the medians, and for comparing new rows with them
@@ -30,21 +33,21 @@ def learn_columns(
     `rows` is a mask of the rows to keep. With `sparse`, a sparse matrix is returned as CSC. `use`
     names columns of a frame to keep though they look like ids.
     """
-    facts: dict[int, Facts] = {}
+    fields: dict[int, ColumnFields] = {}
     if frames.is_frame(X):
         frame, names = frames.to_pandas(X), frames.column_names(X)
         wanted = frames.label_names([use] if isinstance(use, str) else () if use is None else use)
-        matrix, facts = frames.learn(frame if rows is None else frame[rows], names, wanted)
+        matrix, fields = frames.learn(frame if rows is None else frame[rows], names, wanted)
     else:
         matrix = _as_matrix(X, "csc" if sparse else False)
         matrix, names = matrix if rows is None else matrix[rows], array_names(matrix.shape[1])
     columns = _measured(matrix, names)
-    for i, fact in facts.items():
-        column = columns[i]._replace(**fact)
+    for i, own in fields.items():
+        column = columns[i]._replace(**own)
         if column.categories is not None:
             column = column._replace(low=0.0, high=0.0, median=0.0)
         columns[i] = column
-    dates = [i for i, fact in facts.items() if "date_part" in fact]
+    dates = [i for i, own in fields.items() if "date_part" in own]
     for i, part in ((i, part) for i in sorted(dates) for part in DATE_PARTS):
         [column] = _measured(date_part(matrix[:, [i]], part), [f"{names[i]} ({part})"])
         if column.high > column.low:
@@ -65,26 +68,38 @@ def read_columns(
     array is not copied. With `sparse`, a sparse matrix is returned as CSR. With `importances`,
     the warning also names the columns that matter and are empty or out of range.
     """
-    inputs, needed, style = input_columns(columns), needed_inputs(columns), Style()
+    inputs, needed, reading = input_columns(columns), needed_inputs(columns), Reading()
     has_types = any(inputs[i].categories is not None or inputs[i].date_part for i in needed)
     has_times = any(inputs[i].time_type for i in needed)
     if frames.is_frame(X):
-        matrix = frames.read(X, inputs, needed, by_name, style)
+        matrix = frames.read(X, inputs, needed, by_name, reading)
     elif not issparse(X) and (
         has_types or ((has_times or len(needed) < len(inputs)) and _holds_objects(X))
     ):
-        matrix = frames.read_array(X, inputs, needed, style)
+        matrix = frames.read_array(X, inputs, needed, reading)
     else:
         matrix = _as_matrix(X, "csr" if sparse and not has_types else False)
         frames.check_width(matrix.shape[1], len(inputs))
+    matrix = _without_markers(matrix, inputs, needed)
     numbers = matrix.data if issparse(matrix) else matrix
     if _too_large(*(f.reduce(numbers, None, initial=0) for f in (np.fmin, np.fmax))):
         _refuse_infinity(matrix[:, needed], [inputs[i].name for i in needed])
         if not issparse(matrix):  # infinity in an unused column
             matrix = np.where(np.abs(matrix, dtype=float) > _LARGEST, 0, matrix)
     drift = _drift(matrix, inputs, needed, importances) if importances else []
-    frames.warn(style.notes() + drift)
+    frames.warn(reading.notes() + drift)
     return _with_date_parts(matrix, columns)
+
+
+def _without_markers(matrix: Any, inputs: list[Column], needed: list[int]) -> Any:
+    """With numbers such as -999 as missing, where the model's training file had them so."""
+    marked = [i for i in needed if inputs[i].rules.na and inputs[i].kind is NUMBER]
+    if marked:
+        matrix = matrix.toarray() if issparse(matrix) else matrix.copy()
+    for i in marked:
+        markers = marked_numbers(inputs[i].rules.na, inputs[i].decimal).astype(matrix.dtype)
+        matrix[np.isin(matrix[:, i], markers), i] = np.nan
+    return matrix
 
 
 def _drift(matrix: Any, inputs: list[Column], needed: list[int], shares: Importances) -> list[str]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.inputs.columns import learn_columns
-from sumsep_cli.models.inputs.frames import column_labels, is_frame
 from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.frames import column_labels, is_frame
 from sumsep_cli.tasks.task import Task
 
 

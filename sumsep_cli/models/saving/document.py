@@ -31,9 +31,9 @@ The object has these keys.
     The columns that are `near_copies`, and which pairs of the columns' bins held training rows
     (`binned`, `edges`, `counts`); or null.
 `extra`
-    How `sumsep fit` read the training file, such as its `target`, all its `columns`, the markers
-    `na` and `not_na`, `keep_case`, the `decimal` mark and the `weight` column. It is empty for a
-    model fitted in Python.
+    How `sumsep fit` read the training file, that is its `target`, all its `columns`, the `weight`
+    column, and the `target_column` in the form of any other column. It is empty for a model fitted
+    in Python.
 
 **A column** leaves out the fields that are null, false or 0. It *varies* if it has a range, or two
 categories, or a value and gaps. The others have no coefficients.
@@ -43,7 +43,7 @@ categories, or a value and gaps. The others have no coefficients.
 `low`, `high`
     The range in training, if the column varies.
 `categories`
-    The categories as text; null for a number or a date.
+    The categories as text; null for a number or a date. `ordered` says if they rise.
 `has_missing`, `missing_share`, `median`
     Whether training showed gaps, and two figures to compare new rows with.
 `date_part`, `source`
@@ -55,6 +55,11 @@ categories, or a value and gaps. The others have no coefficients.
     "duration" or "clock", for a column that counts seconds.
 `decimal`
     The decimal mark of numbers given as text.
+`rules`
+    How its values are read. `as_in_files` says that text is trimmed and that NA is missing. `na`,
+    `not_na`, `zero`, `keep_case`, `na_strays` and `zone` are the flags of those names. `unit` is
+    that of its numbers, `minutes_first` says that 12:30 is minutes and seconds, and `spellings` are
+    the other texts that training showed for its categories or gaps.
 
 **In the state of a sum of separable functions**, output k is
 `intercepts[k]` + Σ_l `mixing[l][k]` Π_i g_i^l(x_i). A regression and two classes have one output,
@@ -195,9 +200,7 @@ def _column_entry(column: Column) -> dict[str, Any]:
     """Without defaults, so that an unused column takes little more than its name."""
     if not column.varies:
         column = column._replace(low=0.0, high=0.0)
-    defaults = Column._field_defaults
-    fields = column._asdict().items()
-    return to_json({k: value for k, value in fields if k not in defaults or value != defaults[k]})
+    return to_json(column.entry())
 
 
 def _is_fitted_attribute(name: str) -> bool:

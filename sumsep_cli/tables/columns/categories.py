@@ -13,7 +13,6 @@ _CLOCK = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?)
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # East Asian forms of ASCII
 TRUTH = {"false": 0, "true": 1}
 NO_AND_YES = ("0", "1", "false", "true", "f", "t", "no", "yes", "n", "y")  # in pairs
-_TRUTH_SPELLINGS = ("false", "true", "FALSE", "TRUE", "False", "True", "0", "1", "0.0", "1.0")
 
 
 def tidy(text: str) -> str:
@@ -38,27 +37,28 @@ def match_categories(
     """Each value's place in `known`: its own, or that of its only other spelling, or UNSEEN."""
     places = {category: place for place, category in enumerate(known)}
     if strangers := [value for value in values if value not in places]:
-        spellings = defaultdict(list)
-        for place, category in enumerate(known):
-            spellings[meaning(category, ignore_case)].append(place)
+        spellings = places_by_meaning(known, ignore_case)
         for value in strangers:
             same = spellings.get(meaning(value, ignore_case), [])
             places[value] = same[0] if len(same) == 1 else places.get(tidy(value), UNSEEN)
     return [places[value] for value in values]
 
 
+def places_by_meaning(known: Sequence[str], ignore_case: bool) -> dict[object, list[int]]:
+    """Where all are words such as No and Yes, they also mean 0 and 1, as loaders make them."""
+    places = defaultdict(list)
+    are_answers = all(category.lower() in NO_AND_YES for category in known)
+    for place, category in enumerate(known):
+        answers = [NO_AND_YES.index(category.lower()) % 2] if are_answers else []
+        for key in {meaning(category, ignore_case), *answers}:
+            places[key].append(place)
+    return places
+
+
 def have_an_order(categories: Sequence[str]) -> bool:
     """Whether they are a word for no and then one for yes, or the lone mark of a dummy."""
     words = tuple(category.lower() for category in categories)
-    return len(words) < 2 or words in zip(NO_AND_YES[::2], NO_AND_YES[1::2], strict=True)
-
-
-def spelled_codes(categories: Sequence[str]) -> dict[str, int]:
-    """The codes by text for ONNX and SQL, with what numbers and truth values become as text."""
-    spellings = [*categories, *_TRUTH_SPELLINGS]
-    spellings += [f"{text}.0" for text in categories if text.lstrip("-").isdecimal()]
-    matches = zip(spellings, match_categories(spellings, categories), strict=True)
-    return {text: code for text, code in matches if code != UNSEEN}
+    return len(words) < 2 or words in [*zip(NO_AND_YES[::2], NO_AND_YES[1::2], strict=True)]
 
 
 def meaning(category: str, ignore_case: bool) -> object:

@@ -2,18 +2,20 @@
 
 import calendar
 from collections.abc import Collection, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from sumsep_cli.tables.columns.categories import UNSEEN, have_an_order
 from sumsep_cli.tables.columns.kinds import CATEGORY, CLOCK, DATE, DURATION, NUMBER, Kind
+from sumsep_cli.tables.columns.rules import Rules
 
 
 class Column(NamedTuple):
     """A column with its range, or with its categories as text.
 
     A model lists its input columns first, and then the calendar parts of those that hold dates.
+    Pickles hold the fields by position, so new ones go last.
     """
 
     name: str
@@ -21,7 +23,7 @@ class Column(NamedTuple):
     high: float = 0.0
     categories: tuple[str, ...] | None = None
     has_missing: bool = False
-    date_part: str | None = None  # "time" (seconds since 1970), "weekday", "month" or "hour"
+    date_part: str | None = None  # "time" (seconds since 1970), or one of its `DATE_PARTS`
     source: int | None = None  # for a weekday, month or hour: the place of its date column
     day_first: bool | None = None  # for dates given as text such as 03/04/2024
     year_first: bool = False  # for such as 24/04/03
@@ -31,6 +33,7 @@ class Column(NamedTuple):
     missing_share: float = 0.0  # of the training rows; 0 in older models
     median: float = 0.0  # of a sample of them; 0 if it is not known
     ordered: bool = False  # whether the categories were declared to have their order
+    rules: Rules = Rules()
 
     @property
     def kind(self) -> Kind:
@@ -63,6 +66,11 @@ class Column(NamedTuple):
             high=self.low, categories=categories, has_missing=False, missing_share=0.0, median=0.0
         )
 
+    def entry(self) -> dict[str, Any]:
+        """Its fields without those at their defaults, as model files hold them."""
+        entry = _changed(self)
+        return entry | {"rules": _changed(self.rules)} if "rules" in entry else entry
+
     def label(self, value: float) -> str:
         """A value of the model's matrix, as people write it."""
         if np.isnan(value):
@@ -74,6 +82,11 @@ class Column(NamedTuple):
         if self.date_part == "month":
             return calendar.month_abbr[round(value)]
         return self.kind.label(float(value))
+
+
+def _changed(record: Column | Rules) -> dict[str, Any]:
+    usual = record._field_defaults
+    return {k: v for k, v in record._asdict().items() if k not in usual or v != usual[k]}
 
 
 def input_columns(columns: Sequence[Column]) -> list[Column]:

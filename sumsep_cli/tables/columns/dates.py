@@ -15,14 +15,16 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from sumsep_cli.tables.columns.arrow import typed_seconds
-from sumsep_cli.tables.columns.clocks import AFTER_HOUR, DAY, time_of_day, to_utc
+from sumsep_cli.tables.columns.clocks import AFTER_HOUR, DAY, from_zone, time_of_day, to_utc
 from sumsep_cli.tables.columns.numerals import matches, rewritten
+from sumsep_cli.tables.options import time_zone
 
 DATE_PARTS = ("weekday", "month", "hour")
 FIRST_DAY, LAST_DAY = -62_135_596_800.0, 253_402_214_400.0  # 0001-01-01 and 9999-12-31
 YEAR = 365.25 * DAY
 USUAL_LAST_YEAR = 2068  # that two digits stand for, as in POSIX
 
+_SURELY_PAST = 80  # a column that reaches the year 80 is of the 1900s
 _EPOCH = datetime(1970, 1, 1)
 _ORDERS = ("day", "month", "year")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -64,7 +66,7 @@ class Dates(NamedTuple):
     unclear: int | None = None  # a row whose date depends on the order, if nothing settles it
     zoned: bool = False
     unclear_zone: int | None = None  # a row with an unknown zone, or none where others have one
-    unclear_century: bool = False  # whether a year of two digits could well be past or future
+    unclear_century: int | None = None  # a row whose year of two digits could be past or future
 
 
 def looks_like_date(text: str) -> bool:
@@ -79,15 +81,19 @@ def read_dates(
     insist: bool = False,
     last_year: int | None = None,
     zone_names: bool = True,
+    zone: str | None = None,
+    is_zoned: bool = False,
 ) -> Dates:
     """Dates in any common spelling, with or without a time of day.
 
     The first of the `expected` orders that fits is taken; with `insist`, the first that fits some
-    date. A year of two digits is no later than `last_year`.
+    date. A year of two digits is no later than `last_year`. `zone` is that of a time whose own is
+    unclear, as is a time without one in a column that `is_zoned`.
     """
-    with suppress(pa.ArrowInvalid):  # ISO 8601 is quick
-        text[:50].cast(pa.timestamp("us"))
-        return Dates(typed_seconds(text.cast(pa.timestamp("us"))))
+    if not (zone and is_zoned):
+        with suppress(pa.ArrowInvalid):  # ISO 8601 is quick
+            text[:50].cast(pa.timestamp("us"))
+            return Dates(typed_seconds(text.cast(pa.timestamp("us"))))
     fields = pc.extract_regex(rewritten(text, _REWRITES + _OPEN_ENDS), _DATE)
     days = pc.dictionary_encode(pc.struct_field(fields, "day"))
     spellings = [*days.dictionary.to_pylist(), ""]
@@ -100,10 +106,19 @@ def read_dates(
     seconds, zoned = seconds[rows] + time_of_day(fields), False
     unclear_zone = np.zeros(len(rows), bool)
     if zone_names:
-        seconds, has_zone, unclear_zone = to_utc(seconds, fields)
-        if zoned := bool(has_zone.any()):
-            unclear_zone |= ~has_zone & matches(pc.struct_field(fields, "hour"), ".+")
-    doubts = _first(rows == unclear), zoned, _first(unclear_zone), far_ahead and not last_year
+        seconds, has_zone, unclear_zone = to_utc(seconds, fields, zone)
+        zoned, is_timed = bool(has_zone.any()), matches(pc.struct_field(fields, "hour"), ".+")
+        lacks_zone = ~has_zone & is_timed & ~np.isnan(seconds)
+        if zone and (zoned or is_zoned):
+            seconds[lacks_zone] = from_zone(seconds[lacks_zone], time_zone(zone))
+        elif zoned:
+            unclear_zone |= lacks_zone
+    doubts = (
+        _first(rows == unclear),
+        zoned,
+        _first(unclear_zone),
+        None if last_year else _first(far_ahead[rows]),
+    )
     return Dates(seconds, order, shown, *doubts)
 
 
@@ -196,19 +211,20 @@ def _could_lead(year_first: np.ndarray, year_last: np.ndarray) -> bool:
 
 def _with_centuries(
     days: tuple[Any, ...], spellings: list[str], last_year: int | None
-) -> tuple[np.ndarray, bool]:
-    """The days as seconds, and whether some year of two digits would usually lie far ahead.
+) -> tuple[np.ndarray, np.ndarray]:
+    """The days as seconds, and which of them could lie in either century.
 
-    Such years are past, unless they continue those up to the present.
+    Years of two digits that would lie far ahead are past or future as they continue the others.
     """
     short = [k for k, day in enumerate(days) if day and not re.search(r"\d{4}", spellings[k])]
     years, now = np.array([days[k].year for k in short], int), date.today().year
-    far_ahead = bool(years.max(initial=0) > now + 10)
+    far_ahead, unclear = bool(years.max(initial=0) > now + 10), np.zeros(len(days), bool)
+    unclear[short] = far_ahead and ((years % 100 > now % 100) & (years % 100 < _SURELY_PAST)).all()
     are_past = far_ahead and np.ptp(np.where(years > now, years - 100, years)) <= np.ptp(years)
     last_year = last_year or (now if are_past else USUAL_LAST_YEAR)
     seconds = _seconds(days)
     seconds[short] = _seconds([_in_century(days[k], last_year) for k in short])
-    return seconds, far_ahead
+    return seconds, unclear
 
 
 def _in_century(day: datetime, last_year: int) -> datetime:

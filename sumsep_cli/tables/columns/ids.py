@@ -8,7 +8,7 @@ import numpy as np
 TEXT_ID = "nearly every row has a value of its own, like an id"
 ROW_NUMBER = "it numbers the rows, like an id"
 FREE_TEXT = "it is free text; derive columns from it, such as its length or a keyword"
-WITH_UNITS = "its numbers carry a unit; remove that"
+WITH_UNITS = "its numbers carry several units; convert them to one"
 FEWEST_IDS = 11
 
 _ID_SHARE = 0.8

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from unicodedata import normalize
 
 import numpy as np
@@ -26,6 +27,12 @@ _GROUPING = {".": ",", ",": "."}
 _SPACES = " \u00a0\u2009\u202f"
 _GROUP_MARKS = f"{_SPACES}'’"
 _CURRENCY = "(?:(?:US|[ACR])?[$]|[€£¥₹₩₽₺₪₫฿]|(?:USD|EUR|GBP|CHF|INR|Rs[.]?) )"
+_CURRENCY_NAMES = {"US$": "$", "USD": "$", "EUR": "€", "GBP": "£", "INR": "₹", "Rs": "₹"}
+_SIGN = f"(?P<unit>{_CURRENCY}|%|USD|EUR|GBP|CHF|kr|zł)"
+_WITH_UNIT = (
+    rf"^(?P<number>[-+−]?[\d.,{_GROUP_MARKS}]*\d)[{_SPACES}]?"
+    r"(?P<unit>[\pL°][\pL°²³/. ]{0,11}[23]?)$"
+)
 # What turns a cell into a bare numeral: no unit, and a plain minus in front.
 _REWRITES = (
     (r'^="(.*)"$|^\'([-+0-9].*)$', r"\1\2"),  # how spreadsheets are told to keep a cell as text
@@ -115,3 +122,41 @@ def possible_marks(text: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """Which cells are numbers with a decimal point, and which with a decimal comma."""
     bare = _bare(text)
     return matches(bare, _PATTERNS["."]), matches(bare, _PATTERNS[","])
+
+
+def split_units(text: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """The cells without a unit such as bhp, and each one's unit, currency or percent sign."""
+    is_number, parts = pa.array(look_numeric(text)), pc.extract_regex(text, _WITH_UNIT)
+    signs = pc.struct_field(pc.extract_regex(text, _SIGN), "unit")
+    units = pc.if_else(is_number, signs, pc.struct_field(parts, "unit")).fill_null("")
+    units = units.dictionary_encode()
+    names = np.array([_unit_name(unit) for unit in units.dictionary.to_pylist()], object)
+    numbers = pc.if_else(is_number, text, pc.coalesce(pc.struct_field(parts, "number"), text))
+    return numbers, names[np.asarray(units.indices)]
+
+
+def _unit_name(unit: str) -> str:
+    """The same for "Kms" and "km". A leading m keeps its case, as mW is not MW."""
+    unit = unit.strip(" .")
+    if (currency := _CURRENCY_NAMES.get(unit, unit)) != unit or is_currency(unit):
+        return currency
+    word = unit.lower().removesuffix("s") if unit[2:] else unit.lower()
+    return unit[:1] + word[1:] if len(unit) < 3 and word[:1] == "m" else word
+
+
+def is_currency(unit: str) -> bool:
+    return unit.lower() in ("chf", "kr", "zł") or bool(re.fullmatch(_CURRENCY, unit))
+
+
+@lru_cache
+def marked_numbers(markers: tuple[str, ...], decimal: str | None) -> np.ndarray:
+    """Those markers of a missing value that are numbers, such as -999."""
+    numbers = to_numbers(pa.array(markers, pa.string()), decimal or ".")
+    return numbers[~np.isnan(numbers)]
+
+
+def unit_spellings(unit: str) -> list[str]:
+    """In lower case, and the longest first."""
+    names = [name for name, sign in _CURRENCY_NAMES.items() if sign == unit]
+    plural = [f"{unit}s"] * (len(unit) > 1 and not is_currency(unit))
+    return [word.lower() for word in (*names, *plural, unit)]

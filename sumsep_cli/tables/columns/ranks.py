@@ -37,7 +37,7 @@ def group_codes(groups: Any) -> np.ndarray:
     values = _values("groups", groups)
     if not values.is_text:
         return _ranks(values, values.array)
-    ignore_case = values.style.in_file and not values.style.keep_case
+    ignore_case = values.rules.ignores_case
     first: dict[object, str] = {}
     texts = [
         text and first.setdefault(meaning(text, ignore_case), text)
@@ -62,7 +62,7 @@ def _values(name: str, given: Any) -> Values:
 
 def _ranks(values: Values, keys: Any) -> np.ndarray:
     if (gaps := np.asarray(keys.is_null(nan_is_null=True))).any():
-        first = values.style.place(int(gaps.argmax()), values.places).lower()
+        first = values.reading.place(int(gaps.argmax()), values.places).lower()
         raise InputError(
             f"{values.name!r} has no value in {gaps.sum():,} of {len(gaps):,} rows: {first} is "
             "missing. Fill in or remove them."

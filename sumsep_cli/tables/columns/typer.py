@@ -1,6 +1,7 @@
 """Decides what each column of a table to learn from is, and whether it is of use."""
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -9,40 +10,34 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from sumsep_cli.tables.columns import ids, numerals
-from sumsep_cli.tables.columns.column import Column
 from sumsep_cli.tables.columns.kinds import CATEGORY, CLOCK, DATE, KINDS, NUMBER, Kind
-from sumsep_cli.tables.columns.values import Facts, Unreadable, Values
+from sumsep_cli.tables.columns.rules import Rules
+from sumsep_cli.tables.columns.values import ColumnFields, Unreadable, Values
 
 _SAMPLE_ROWS = 2000
 _RECORD = "sumsep"
+_VERSION = r"\d+\.[1-3]?\d"
+_SPELLING = ("day_first", "year_first", "decimal", "rules")
 
 
 class Typed(NamedTuple):
     kind: Kind
     numbers: np.ndarray
-    facts: Facts
+    fields: ColumnFields
     why_useless: str | None
 
-    @property
-    def spelling(self) -> dict[str, Any]:
-        """The facts that are lost once text has become numbers or dates."""
-        usual = Column._field_defaults
-        names = ("day_first", "year_first", "decimal")
-        return {n: self.facts[n] for n in names if self.facts.get(n, usual[n]) != usual[n]}
 
+def survey(columns: Iterable[Values]) -> bool:
+    """Gather what the columns in use show of their decimal marks and their orders of dates.
 
-def survey(columns: Iterable[Values], others: Iterable[Values] = ()) -> None:
-    """Gather what a table shows of its decimal mark and its order of dates, before reading it.
-
-    The `others`, which are no features, have a say on the mark if no feature shows it.
+    It is False if further rows could settle one.
     """
-    for values in columns:
-        NUMBER.survey(values)
-        DATE.survey(values)
-    for values in others:
-        if not values.style.shown_decimal:
-            NUMBER.survey(values)
-        DATE.survey(values)
+    settled = [
+        kind.survey(values)
+        for values in columns
+        for kind in ([values.trained.kind] if values.trained else [NUMBER, DATE])
+    ]
+    return all(settled)
 
 
 def kind_of(values: Values) -> Kind:
@@ -64,26 +59,29 @@ def kind_of(values: Values) -> Kind:
 def type_column(values: Values) -> Typed:
     """A file with a stray value among its numbers or times is refused. A frame's text, which
     other libraries would take for categories, then stays so, with a note."""
-    is_file_text = values.is_text and values.style.in_file and not values.declared
-    if is_file_text and (numbers := NUMBER.read_plainly(values)) is not None:
-        return Typed(NUMBER, numbers, NUMBER.facts(values), NUMBER.why_useless(values, numbers))
-    kind = kind_of(values)
-    is_frame_text = values.is_text and not values.style.in_file
-    if (is_frame_text and kind is NUMBER and _are_codes(values)) or (
-        kind is CLOCK and _are_shifts(values)
-    ):
-        kind = CATEGORY
+    is_frame_text = values.is_text and not values.reading.in_file
+    is_file_text = values.is_text and values.reading.in_file and not values.declared
     try:
-        numbers, facts = kind.learn(values)
+        learned = NUMBER.learn_plainly(values) if is_file_text else None
+        kind = NUMBER if learned else kind_of(values)
+        if (kind is CLOCK and _are_shifts(values)) or (
+            kind is NUMBER and is_frame_text and _are_few_or_padded(values)
+        ):
+            kind = CATEGORY
+        numbers, fields = learned or kind.learn(values)
+        if kind is NUMBER and (_are_long_codes(values, numbers) or _are_versions(values)):
+            kind, (numbers, fields) = CATEGORY, CATEGORY.learn(values)
     except Unreadable as fault:
         if not is_frame_text:
             raise
-        numbers, facts = CATEGORY.learn(values)
+        numbers, fields = CATEGORY.learn(values)
         if CATEGORY.why_useless(values, numbers):
-            return Typed(CATEGORY, numbers, facts, str(fault).rstrip("."))
+            return Typed(CATEGORY, numbers, fields, str(fault).rstrip("."))
         values.remark("the values of {columns} are read as categories. {example}", str(fault))
-        return Typed(CATEGORY, numbers, facts, None)
-    return Typed(kind, numbers, facts, kind.why_useless(values, numbers))
+        return Typed(CATEGORY, numbers, fields, None)
+    return Typed(
+        kind, numbers, {"rules": values.rules, **fields}, kind.why_useless(values, numbers)
+    )
 
 
 def _are_shifts(values: Values) -> bool:
@@ -92,11 +90,11 @@ def _are_shifts(values: Values) -> bool:
     return bool(np.count_nonzero(counts) < min(ids.FEWEST_IDS, counts.sum() / 2))
 
 
-def _are_codes(values: Values) -> bool:
-    """Whole numbers that a frame holds as text are codes if they are few, padded or very long."""
+def _are_few_or_padded(values: Values) -> bool:
+    """Whole numbers that a frame holds as text are then codes."""
     counts = values.counts(values.bare)
     text = values.bare.filter((counts > 0) & numerals.look_numeric(values.bare))
-    if not numerals.matches(text, r"-?\d+").all():
+    if not len(text) or not numerals.matches(text, r"-?\d+").all():
         return False
     if len(text) < ids.FEWEST_IDS or numerals.matches(text, r"\d{16,}").any():
         return True
@@ -105,11 +103,37 @@ def _are_codes(values: Values) -> bool:
     return bool(numerals.matches(text, r"0\d+").any())
 
 
-def record(frame: pd.DataFrame, facts: dict[str, dict[str, Any]]) -> None:
+def _are_long_codes(values: Values, numbers: np.ndarray) -> bool:
+    """Whole numbers that recur, and have more digits than a float tells apart."""
+    if not np.fmax.reduce(numbers, initial=0) >= 1e15:
+        return False
+    text = values.bare.drop_null()
+    are_exact = numerals.matches(text, r"\d+").all() and not numerals.matches(text, ".*0{4}").all()
+    return bool(are_exact) and not ids.is_text_id(len(text), len(numbers))
+
+
+def _are_versions(values: Values) -> bool:
+    """Both 3.1 and 3.10, among numbers that count no further than .39."""
+    head = values.array[:30].to_pylist() if values.is_text else ["0"]
+    if not all(
+        not cell or numerals.is_missing(cell) or re.fullmatch(_VERSION, cell) for cell in head
+    ):
+        return False
+    if not any(pc.any(pc.ends_with(values.array, f".{n}0")).as_py() for n in (1, 2, 3)):
+        return False
+    text = values.bare.drop_null()
+    clashes = pc.is_in(pc.binary_join_element_wise(text, "0", ""), text)
+    return bool(numerals.matches(text, _VERSION).all() and pc.any(clashes).as_py())
+
+
+def record(frame: pd.DataFrame, fields: dict[str, ColumnFields]) -> None:
     """Have a frame that was read from a file carry, by column, what its types cannot say."""
-    if facts := {name: known for name, known in facts.items() if known}:
-        frame.attrs[_RECORD] = json.dumps(facts)  # as text, since pandas copies it at every step
+    kept = {name: {k: own[k] for k in _SPELLING if k in own} for name, own in fields.items()}
+    frame.attrs[_RECORD] = json.dumps(kept)  # as text, since pandas copies it at every step
 
 
 def recorded(frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    return dict(json.loads(frame.attrs.get(_RECORD, "{}")))
+    found = json.loads(frame.attrs.get(_RECORD, "{}"))
+    for fields in found.values():
+        fields["rules"] = Rules._make(tuple(v) if type(v) is list else v for v in fields["rules"])
+    return dict(found)

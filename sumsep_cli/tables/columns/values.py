@@ -1,11 +1,10 @@
-"""A column's values before they have a kind, and the style in which their table spells them."""
+"""A column's values before they have a kind."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,63 +12,18 @@ import pyarrow.compute as pc
 
 from sumsep_cli.errors import InputError
 from sumsep_cli.tables.columns.arrow import as_text, is_text
-from sumsep_cli.tables.columns.messages import listed, unseen_categories
 from sumsep_cli.tables.columns.numerals import MISSING, MISSING_NUMBER
+from sumsep_cli.tables.columns.reading import Reading
+from sumsep_cli.tables.columns.rules import Rules
 
-Facts = Mapping[str, Any]  # some fields of a `Column`
+if TYPE_CHECKING:
+    from sumsep_cli.tables.columns.column import Column
+
+ColumnFields = Mapping[str, Any]  # some fields of a `Column`
 
 
 class Unreadable(InputError):
     """A value does not fit the kind of its column."""
-
-
-@dataclass
-class Style:
-    """What flags, training and the table itself say of its spelling, and what to tell the user.
-
-    In a file, text is trimmed, letter case is ignored and words such as NA mean missing. In a
-    frame, a category is taken as it is.
-    """
-
-    unit: str | None = None  # what a file's rows are counted in: "line" or "row"; None in a frame
-    decimal: str | None = None  # by a flag
-    usual_decimal: str | None = "."  # how to read 1.234 when nothing else decides; None: ask
-    orders: tuple[str, ...] = ()  # of dates, by flags: "year", "day" or "month" first
-    na: Collection[str] = ()
-    not_na: Collection[str] = ()
-    keep_case: bool = False
-    votes: Counter[str] = field(default_factory=Counter)  # numbers that need each decimal mark
-    doubtful: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and mark
-    shown_orders: dict[str, str] = field(default_factory=dict)  # by column
-    as_in_training: bool = False  # whether some column shows the order that it had in training
-    unseen: Counter[str] = field(default_factory=Counter)  # rows with a new category, by column
-    remarks: dict[str, dict[str, str]] = field(default_factory=dict)  # by text and column
-
-    @property
-    def in_file(self) -> bool:
-        return self.unit is not None
-
-    @property
-    def markers(self) -> set[str]:
-        """The words that mean missing in a column of any kind."""
-        return MISSING - {word.strip().lower() for word in self.not_na}
-
-    @property
-    def shown_decimal(self) -> str | None:
-        """A table has one decimal mark, shown by the values that can be read in only one way."""
-        winner = max(".,", key=self.votes.__getitem__)
-        return self.decimal or (winner if self.votes[winner] else None)
-
-    def place(self, row: int, places: np.ndarray | None) -> str:
-        return f"Row {row + 1}" if places is None else f"{self.unit} {places[row]}"
-
-    def notes(self) -> list[str]:
-        """One note for each kind of decision, however many columns it concerns."""
-        notes = [
-            text.format(columns=listed([*map(repr, columns)]), example=next(iter(columns.values())))
-            for text, columns in self.remarks.items()
-        ]
-        return notes + ([unseen_categories(self.unseen)] if self.unseen else [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,23 +32,38 @@ class Values:
 
     name: str
     array: pa.ChunkedArray
-    style: Style = field(default_factory=Style)
+    reading: Reading = field(default_factory=Reading)
     places: np.ndarray | None = None  # each row's line or row in a file
     declared: bool = False  # as categories, by the format or the column's type
-    trained: Facts = field(default_factory=dict)  # what a model knows of the column
+    trained: "Column | None" = None  # what a model knows of the column
 
     @property
     def is_text(self) -> bool:
         return is_text(self.array.type)
 
     @cached_property
+    def rules(self) -> Rules:
+        known = self.trained.rules if self.trained else Rules()
+        return known.with_flags(self.reading.flags, self.reading.in_file)
+
+    @property
+    def markers(self) -> set[str]:
+        """The words that mean missing in a column of any kind."""
+        return MISSING - {word.strip().lower() for word in self.rules.not_na}
+
+    @property
+    def known(self) -> tuple[str, ...]:
+        """The categories of training."""
+        return (self.trained and self.trained.categories) or ()
+
+    @cached_property
     def _encoded(self) -> tuple[pa.Array, np.ndarray]:
         array = self.array.cast(pa.large_string()) if self.is_text else self.array
         if pa.types.is_nested(array.type):
-            remedy = "Leave it out with --ignore" if self.style.in_file else "Drop it"
+            remedy = self.remedy("Leave it out with --ignore", "Drop it")
             raise InputError(f"column {self.name!r} holds lists or other nested values. {remedy}.")
         encoded = array.dictionary_encode().combine_chunks()
-        text = as_text(encoded.dictionary, self.style.in_file)
+        text = as_text(encoded.dictionary, self.rules.as_in_files)
         rows = encoded.indices.cast(pa.int32()).fill_null(len(text))
         return pa.concat_arrays([text, pa.nulls(1, pa.string())]), np.asarray(rows)
 
@@ -112,26 +81,25 @@ class Values:
     def text(self) -> pa.Array:
         """The different values as categories, null if missing. One that a file declares, or that
         a model knows, is never missing."""
-        if not self.style.in_file:
+        if not self.rules.as_in_files:
             return self.spelt
-        known = self.trained.get("categories")
-        markers = {""} if self.declared and known is None else self.style.markers
-        return _without(_without(self._trimmed, markers, known or ()), self.style.na)
+        markers = {""} if self.declared and not self.trained else self.markers
+        return _replaced(_replaced(self._trimmed, markers, spared=self.known), self.rules.na)
 
     @cached_property
     def bare(self) -> pa.Array:
         """The same as numbers or times, among which a dash or the like is missing too."""
-        markers = self.style.markers | MISSING_NUMBER
-        text = _without(self._trimmed, markers, self.trained.get("categories") or ())
+        text = _replaced(self._trimmed, self.rules.zero, by="0")
+        text = _replaced(text, self.markers | MISSING_NUMBER, spared=self.known)
         if pc.any(pc.starts_with(text, "'")).as_py():  # as a spreadsheet's guard on -5
             text = pc.replace_substring_regex(text, r"^'([-+\d])", r"\1")
-        return _without(text, self.style.na)
+        return _replaced(text, self.rules.na)
 
     @cached_property
     def _trimmed(self) -> pa.Array:
         text = pc.utf8_trim_whitespace(self.spelt)
         if pc.any(pc.starts_with(text, '="')).as_py():  # keeps a spreadsheet from changing a cell
-            known = pc.is_in(text, pa.array(self.trained.get("categories") or (), pa.string()))
+            known = pc.is_in(text, pa.array(self.known, pa.string()))
             text = pc.if_else(known, text, pc.replace_substring_regex(text, '^="(.*)"$', r"\1"))
         return text
 
@@ -140,12 +108,14 @@ class Values:
         return np.bincount(self.rows, minlength=len(text)) * np.asarray(text.is_valid())
 
     def remark(self, text: str, example: str = "") -> None:
-        """Add the column to a note, which may hold {columns} and {example}."""
-        self.style.remarks.setdefault(text, {}).setdefault(self.name, example)
+        self.reading.remark(self.name, text, example)
+
+    def remedy(self, in_file: str, in_frame: str) -> str:
+        return in_file if self.reading.in_file else in_frame
 
     def fault(self, row: int, problem: str) -> str:
         [cell] = as_text(self.array[row : row + 1]).to_pylist()
-        place = self.style.place(row, self.places)
+        place = self.reading.place(row, self.places)
         return f"{place}, column {self.name!r}: {(cell or '').strip()[:40]!r} {problem}"
 
     def refuse(self, faulty: np.ndarray, problem: str) -> None:
@@ -155,25 +125,43 @@ class Values:
 
     def refuse_stray(self, faulty: np.ndarray, problem: str) -> None:
         """The same for a value unlike the others, which at the top may be a unit or a question."""
-        if self.style.in_file and not self.trained and faulty[self.rows[0]]:
+        if self.reading.in_file and not self.trained and faulty[self.rows[0]]:
             problem += " If the row belongs to the header, give --header-rows."
         self.refuse(faulty, problem)
 
+    def strays(self, numbers: np.ndarray) -> np.ndarray:
+        """Which values gave no number, and do not mean missing."""
+        faulty = np.isnan(numbers) & np.asarray(self.bare.is_valid())
+        return (
+            faulty & np.asarray(_replaced(self.bare, MISSING).is_valid())
+            if faulty.any()
+            else faulty
+        )
+
     def refuse_unread(self, numbers: np.ndarray, problem: str) -> None:
-        """The same for a value that gave no number, and does not mean missing."""
-        if (faulty := np.isnan(numbers) & np.asarray(self.bare.is_valid())).any():
-            remedy = "Correct it, or convert the column."
-            if self.style.in_file:
-                remedy = (
-                    "Correct it, or give --na VALUE if it means missing (or --categorical COLUMN "
-                    "when fitting or running)."
-                )
-            faulty &= np.asarray(_without(self.bare, MISSING).is_valid())
-            self.refuse_stray(faulty, f"{problem}. {remedy}")
+        """One error for all the `strays`, unless they are to be missing."""
+        if not (faulty := self.strays(numbers)).any():
+            return
+        if self.rules.na_strays and not np.isnan(numbers).all():
+            example = repr(self.bare[int(faulty.argmax())].as_py()[:40])
+            self.remark(
+                "stray values, such as {example}, are read as missing in {columns}.", example
+            )
+            return
+        count = int(faulty[self.rows].sum())
+        more = f", and nor are {count - 1:,} more ({count:,} in all)" if count > 1 else ""
+        remedy = self.remedy(
+            "Correct such values, or give --na-strays to read them all as missing (or "
+            "--categorical COLUMN when fitting or running).",
+            "Correct such values, or convert the column.",
+        )
+        self.refuse_stray(faulty, f"{problem}{more}. {remedy}")
 
 
-def _without(text: pa.Array, markers: Collection[str], spared: Collection[str] = ()) -> pa.Array:
-    """With these markers, in any letter case, as missing. -999 also marks -999.0."""
+def _replaced(
+    text: pa.Array, markers: Collection[str], by: str | None = None, spared: Collection[str] = ()
+) -> pa.Array:
+    """With these markers, in any letter case, as missing or `by` this. -999 also marks -999.0."""
     if not markers:
         return text
     words, marks = pc.utf8_lower(text), [marker.strip().lower() for marker in markers]
@@ -184,4 +172,4 @@ def _without(text: pa.Array, markers: Collection[str], spared: Collection[str] =
         pc.is_in(words, pa.array(marks, pa.string())),
         pc.is_in(text, pa.array([word.strip() for word in spared], pa.string())),
     )
-    return pc.if_else(gone, None, text)
+    return pc.if_else(gone, pa.scalar(by, text.type), text)

@@ -1,6 +1,6 @@
 """Users' files, in a straight line.
 
 `opening` unpacks and decodes. `formats`, `delimited` and `arff` split the content into `cells`,
-and `layout` finds the table among them. `values` and `labels` give each column its type, for a
-table to learn from (`user_files`) or for rows to predict (`new_rows`).
+and `layout` finds the table among them. Its columns are then typed for a table to learn from
+(`user_files`, `labels`), or read as a model's were (`new_rows`).
 """

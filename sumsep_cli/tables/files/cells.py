@@ -7,11 +7,17 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.formulas import unescape_formula
+from sumsep_cli.tables.columns.arrow import as_text
 from sumsep_cli.tables.columns.categories import folded, tidy
+from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.columns.reading import Reading
+from sumsep_cli.tables.columns.values import Values
+from sumsep_cli.tables.options import ReadOptions
 
 MAX_COLUMNS = 10_000
 MAX_CELLS = 200_000_000
@@ -29,6 +35,15 @@ class Cells(NamedTuple):
     def where(self, kept: np.ndarray) -> "Cells":
         mask = pa.array(kept)
         return Cells({n: c.filter(mask) for n, c in self.columns.items()}, self.places[kept])
+
+    def text_frame(self, names: Sequence[str]) -> pd.DataFrame:
+        """These columns as the file spells them, so that 00007 stays so."""
+        if nested := [name for name in names if pa.types.is_nested(self.columns[name].type)]:
+            raise InputError(
+                f"column {nested[0]!r} holds lists or other nested values. Name another."
+            )
+        columns = {name: as_text(self.columns[name]).fill_null("").to_pandas() for name in names}
+        return pd.DataFrame(columns, pd.RangeIndex(len(self.places)))
 
 
 @dataclass
@@ -61,6 +76,15 @@ class FileTable:
             for name in self.names
         }
         return Cells(columns, np.concatenate([block.places for block in blocks]))
+
+    def reading(self, flags: ReadOptions) -> Reading:
+        return Reading(flags, self.unit, self.separator)
+
+    def values(
+        self, cells: Cells, name: str, reading: Reading, trained: Column | None = None
+    ) -> Values:
+        declared = name in self.declared
+        return Values(name, cells.columns[name], reading, cells.places, declared, trained)
 
     def match(self, name: str) -> str | None:
         """The column of this name; failing that, the only one that differs by case or spaces."""

@@ -25,10 +25,10 @@ from sumsep_cli.tables.files.layout import (
     is_ordinary,
 )
 from sumsep_cli.tables.files.opening import BLOCK_BYTES, END_MARKS, TextFile
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 # In order of preference: where both fit, the commas between semicolons are decimal marks.
-SEPARATORS = "\t;|, "
+SEPARATORS = "\x01\t;|, "
 _PROBE_CHARACTERS = 100_000
 _BYTES_PER_COLUMN = 8000  # in a block, so that the cost per column stays small in a wide table
 
@@ -38,7 +38,9 @@ class _Dialect(NamedTuple):
     escape: str | None = None  # a backslash, as Spark and MySQL write
 
 
-def read_delimited(text: TextFile, options: ReadOptions, expected: Collection[str]) -> FileTable:
+def read_delimited(
+    text: TextFile, options: ReadOptions, expected: Collection[str], every_row: bool = False
+) -> FileTable:
     skipped = options.skip_rows or 0
     with text.open() as stream:
         head = list(islice(stream, skipped, skipped + HEAD_ROWS))
@@ -49,7 +51,9 @@ def read_delimited(text: TextFile, options: ReadOptions, expected: Collection[st
         dialect = _with_escape(_Dialect(separator), "".join(head))
         like_r = separator != "," or all(line.startswith('"') for line in head)
         rows = _rows(chain(head, stream), dialect, skipped + 1)
-        layout = find_layout((row for row in rows if row[1]), "line", options, expected, like_r)
+        layout = find_layout(
+            (row for row in rows if row[1]), "line", options, expected, every_row, like_r
+        )
     table = layout.table(partial(_blocks, text, dialect, layout))
     table.separator = separator
     return table
@@ -79,6 +83,8 @@ def _blocks(text: TextFile, dialect: _Dialect, layout: TablePosition) -> Iterato
 
 
 def _regular(block: str, dialect: _Dialect, layout: TablePosition, line: int) -> Cells | None:
+    if len(layout.names) == 1 and re.search(r"(?m)^ *\n", block):
+        return None
     if (separator := dialect.separator) == " ":
         block = "".join(map(_single_spaced, io.StringIO(block)))
     elif '"' in block and f"{separator} " in block and ' "' in block:  # a padded quote
@@ -198,4 +204,4 @@ def _guess_separator(head: list[str]) -> str:
         return share - 0.01 if share > 0.9 and not padding else 0
 
     best = max(SEPARATORS, key=agreement)
-    return best if agreement(best) else max(SEPARATORS[:-1], key="".join(lines).count)
+    return best if agreement(best) else max(SEPARATORS[1:-1], key="".join(lines).count)

@@ -33,7 +33,7 @@ from sumsep_cli.tables.files.opening import (
     decoded,
     first_bytes,
 )
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 _ARFF = re.compile(r"(?:\s|%.*\n)*+@(relation|attribute)\s", re.IGNORECASE)
 _NUMBER = r"[-+.\d][-+.\deE]*"
@@ -44,12 +44,17 @@ _LIBSVM = re.compile(
 _OTHER_FORMAT = re.compile(r'\s*(?:\[\s*)?\{\s*"|\s*<(?:\?xml|!doctype|html)|%PDF', re.IGNORECASE)
 
 
-def read_table(path: Path, options: ReadOptions, expected: Collection[str]) -> FileTable:
-    """`expected` holds column names that the caller knows, which help to find the header."""
+def read_table(
+    path: Path, options: ReadOptions, expected: Collection[str], every_row: bool = False
+) -> FileTable:
+    """`expected` holds column names that the caller knows, which help to find the header.
+
+    With `every_row`, as for predicting, a last row that could be data is not taken for a footnote.
+    """
     if first_bytes(path).startswith(b"PAR1"):
         return _read_parquet(path)
     if first_bytes(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _read_workbook(path, options, expected)
+        return _read_workbook(path, options, expected, every_row)
     text = decoded(path, options.encoding)
     with text.open() as stream:
         start = stream.read(100_000) + "\n"
@@ -60,7 +65,7 @@ def read_table(path: Path, options: ReadOptions, expected: Collection[str]) -> F
     elif _LIBSVM.match(start) and not options.separator:
         table = _read_libsvm(text)
     else:
-        table = read_delimited(text, options, expected)
+        table = read_delimited(text, options, expected, every_row)
     if not options.encoding and not text.encoding.startswith("utf"):
         table.notes.insert(0, f"not UTF-8, so read as {text.encoding} (--encoding changes that).")
     return table
@@ -111,7 +116,9 @@ def _parquet_column(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return as_printed(column) if pa.types.is_float32(kind) else column
 
 
-def _read_workbook(path: Path, options: ReadOptions, expected: Collection[str]) -> FileTable:
+def _read_workbook(
+    path: Path, options: ReadOptions, expected: Collection[str], every_row: bool
+) -> FileTable:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
         sheet = workbook.get_sheet_by_name(_choose_sheet(workbook, options.sheet))
@@ -127,7 +134,7 @@ def _read_workbook(path: Path, options: ReadOptions, expected: Collection[str]) 
     for (top, left), (bottom, _) in merged:
         _fill(grid[top : bottom + 1], left, left)
     rows = list(enumerate(grid, 1))
-    layout = find_layout(rows[options.skip_rows or 0 :], "row", options, expected)
+    layout = find_layout(rows[options.skip_rows or 0 :], "row", options, expected, every_row)
     for (top, left), (bottom, right) in merged:
         # A title or a footnote across the table stays a single cell.
         if layout.start <= top + 1 <= len(grid) and sum(map(bool, grid[top])) > 1:

@@ -18,8 +18,8 @@ from sumsep_cli.tables.files.cells import (
     column_names,
     no_rows,
 )
-from sumsep_cli.tables.files.options import ReadOptions
 from sumsep_cli.tables.labelled import default_names
+from sumsep_cli.tables.options import ReadOptions
 
 HEAD_ROWS = 200
 KIND_ROWS = 25  # enough to tell a column of numbers from one of text
@@ -43,6 +43,7 @@ class TablePosition:
     has_row_names: bool
     notes: list[str]
     sample: list[list[str]]  # the first rows of data
+    every_row: bool  # whether a row that could be data is kept, though it reads like a remark
 
     def table(self, blocks: Callable[[], Iterator[Cells]]) -> FileTable:
         table = FileTable(self.names, blocks, self.unit, self.has_header, notes=self.notes)
@@ -60,6 +61,7 @@ def find_layout(
     unit: str,
     options: ReadOptions,
     expected: Collection[str],
+    every_row: bool,
     like_r: bool = False,
 ) -> TablePosition:
     """`expected` holds column names that the caller knows: they give the header away."""
@@ -95,7 +97,11 @@ def find_layout(
     if not data:
         raise no_rows()
     sample = [cells for _, cells in data if len(cells) >= len(first) and is_ordinary(cells)]
-    layout = TablePosition(unit, data[0][0], names, first, has_header, has_row_names, notes, sample)
+    is_next = len(first) == 1 and has_header and data[0] is below[0]  # after any blank lines
+    start = start + 1 if is_next else data[0][0]
+    layout = TablePosition(
+        unit, start, names, first, has_header, has_row_names, notes, sample, every_row
+    )
     list(Body(layout).data(data))  # a row that does not fit explains more than a missing column
     return layout
 
@@ -118,6 +124,9 @@ class Body:
             return len(cells) == width or (len(cells) >= used and not _filled(cells[width:]))
 
         for place, cells in rows:
+            if not cells and width == 1:  # a gap, unless it ends the file
+                self.footnotes.append((place, [""]))
+                continue
             is_padded = fits(cells)
             if cells == header or _is_rule(cells) or (not is_padded and "".join(cells)[:1] == "#"):
                 self.skipped.append(place)
@@ -145,12 +154,13 @@ class Body:
             return False
         texts = [(position, cell.strip()) for position, cell in enumerate(cells) if cell.strip()]
         if not texts or not _is_word(texts[0][1]):
-            return bool(self.footnotes and not texts)
+            return not texts and bool(self.footnotes)
         if len(texts) == 1 and (self.footnotes or (not is_padded and cells[0].strip())):
             return True
         position, text = texts[0]
         column = list(_values(self.layout.sample, position))
         is_remark = _REMARK.search(text) and not any(map(_REMARK.search, column))
+        is_remark = is_remark and not (is_padded and self.layout.every_row)
         return bool(is_remark or _is_among_figures(text, column))
 
     def _ragged(self, place: int, cells: list[str]) -> InputError:

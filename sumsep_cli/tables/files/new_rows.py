@@ -1,6 +1,7 @@
 """A user's file as rows for a model to predict, a block at a time."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,19 +16,19 @@ from sumsep_cli.tables.columns.column import Column, input_columns, needed_input
 from sumsep_cli.tables.columns.drift import Drift, Importances
 from sumsep_cli.tables.columns.kinds import CATEGORY, NUMBER
 from sumsep_cli.tables.columns.messages import listed, one_note
+from sumsep_cli.tables.columns.reading import Reading
 from sumsep_cli.tables.columns.typer import survey
-from sumsep_cli.tables.columns.values import Facts, Values
-from sumsep_cli.tables.files.cells import FileTable, no_rows
+from sumsep_cli.tables.columns.values import Values
+from sumsep_cli.tables.files.cells import Cells, FileTable, no_rows
 from sumsep_cli.tables.files.formats import read_table
-from sumsep_cli.tables.files.labels import MAX_CLASSES, label_text
+from sumsep_cli.tables.files.labels import MAX_CLASSES, label_text, refuse_possible_zeros
 from sumsep_cli.tables.files.opening import file_name, opened
-from sumsep_cli.tables.files.options import ReadOptions
 from sumsep_cli.tables.files.totals import says_total, without_totals
 from sumsep_cli.tables.files.training_file import TrainingFile
-from sumsep_cli.tables.files.values import FileColumns, text_frame
+from sumsep_cli.tables.options import ReadOptions
 
 
-class Wanted(NamedTuple):
+class RowsRequest(NamedTuple):
     """What to read from a file."""
 
     features: Sequence[Column]  # the model's
@@ -40,6 +41,7 @@ class Wanted(NamedTuple):
     numeric_target: bool = False  # whether to read the target as numbers
     numbers: Sequence[str] = ()  # further columns to read as numbers if the file has them
     importances: Importances | None = None  # if given, the rows are compared with training
+    durations: bool = False  # whether the target is one
 
 
 class NewRows(NamedTuple):
@@ -60,23 +62,21 @@ class NewRows(NamedTuple):
 
 
 def read_rows(
-    path: Path, options: ReadOptions, wanted: Wanted, note: Callable[[str], object]
+    path: Path, options: ReadOptions, wanted: RowsRequest, note: Callable[[str], object]
 ) -> Iterator[NewRows]:
     """Every row of data, in order. The notes for the user come after the last block."""
-    options = wanted.training.apply_to(options)
     inputs, needed = input_columns(wanted.features), needed_inputs(wanted.features)
     names, used = [column.name for column in inputs], [inputs[i] for i in needed]
     with opened(path) as plain:
-        table = read_table(plain, options, names)
+        table = read_table(plain, options, names, every_row=True)
         found, target = _find_columns(table, wanted, names, [column.name for column in used])
-        keep = table.find_all(wanted.keep)
-        further = _further_columns(table, wanted)
-        trained = {found[column.name]: _trained(column, wanted.training) for column in used}
-        reader, drift = FileColumns(table, options), Drift(inputs, needed)
+        keep, further = table.find_all(wanted.keep), _further_columns(table, wanted)
+        trained = {name: wanted.training.amounts_column(name) for name in further.values()}
+        if target:
+            trained[target] = _target_column(wanted)
+        trained |= {found[column.name]: column for column in used}
+        reader, drift = _Reader(table, table.reading(options), trained), Drift(inputs, needed)
         numeric = [found[column.name] for column in used if column.kind is not CATEGORY]
-        quantities = [*further.values(), *([target] if target and wanted.numeric_target else [])]
-        usual = {"decimal": wanted.training.decimal}
-        _look_ahead(reader, {n: trained[n] for n in numeric} | dict.fromkeys(quantities, usual))
         spare = set(table.names).difference(found.values(), [target])
         new_classes: list[str] = []
         n_rows, n_empty, first_empty = 0, 0, 0
@@ -85,30 +85,28 @@ def read_rows(
             cells = without_totals(cells, says_total(cells, numeric), table)
             if not len(cells.places):
                 continue
+            values = reader.surveyed(cells)
             matrix = np.zeros((len(cells.places), len(used)), order="F")
             for k, column in enumerate(used):
-                if (name := found[column.name]) in cells.columns:  # a sparse file may lack it
-                    matrix[:, k] = column.kind.read(reader.values(cells, name, trained[name]))
+                if found[column.name] in values:  # a sparse file may lack it
+                    matrix[:, k] = column.kind.read(values[found[column.name]])
             drift.add(matrix)
             columns = {
-                column.name: column.kind.to_pandas(numbers, trained[found[column.name]])
+                column.name: column.kind.to_pandas(numbers, column._asdict())
                 for column, numbers in zip(used, matrix.T, strict=True)
             }
             X = pd.DataFrame(columns, pd.RangeIndex(len(matrix)))
             if used and len(empty := cells.places[np.isnan(matrix).all(axis=1)]):
                 n_empty, first_empty = n_empty + len(empty), first_empty or empty[0]
             n_rows, like_totals = n_rows + len(X), cells.places[says_total(cells, spare)]
-            read = {name: NUMBER.read(reader.values(cells, name, usual)) for name in quantities}
-            y = read.get(target or "")
-            if target and not wanted.numeric_target:
-                known = {"categories": [category_text(label) for label in wanted.classes or ()]}
-                y = _labels(reader.values(cells, target, known), new_classes)
+            y = _targets(values[target], new_classes) if target else None
             written = None
             if wanted.written and not table.sparse:
-                written = text_frame(cells, [*found.values()]).set_axis([*found], axis=1)
-            kept, numbers = text_frame(cells, keep), {n: read[c] for n, c in further.items()}
+                written = cells.text_frame([*found.values()]).set_axis([*found], axis=1)
+            numbers = {role: NUMBER.read(values[name]) for role, name in further.items()}
+            place = cells.places, table.unit
             yield NewRows(
-                X, kept, y, tuple(new_classes), written, numbers, cells.places, table.unit
+                X, cells.text_frame(keep), y, tuple(new_classes), written, numbers, *place
             )
         if not n_rows:
             raise no_rows()
@@ -121,13 +119,15 @@ def read_rows(
         table.notes.append(
             f"{table.unit} {like_totals[-1]} could be a row of totals. It gets a prediction too."
         )
-    remarks = reader.style.notes() + (drift.notes(wanted.importances) if wanted.importances else [])
+    remarks = reader.reading.notes() + (
+        drift.notes(wanted.importances) if wanted.importances else []
+    )
     for text in dict.fromkeys(table.notes + ([one_note(remarks)] if remarks else [])):
         note(f"{file_name(path)}: {text}")
 
 
 def _find_columns(
-    table: FileTable, wanted: Wanted, names: list[str], used: list[str]
+    table: FileTable, wanted: RowsRequest, names: list[str], used: list[str]
 ) -> tuple[dict[str, str], str | None]:
     """The file's column for each feature that is used, and its target if that is wanted."""
     training, present, target = wanted.training, set(table.names), None
@@ -171,7 +171,7 @@ def _find_columns(
     return found, target
 
 
-def _further_columns(table: FileTable, wanted: Wanted) -> dict[str, str]:
+def _further_columns(table: FileTable, wanted: RowsRequest) -> dict[str, str]:
     """Those of `wanted.numbers` that the file has: by name, by number, or as in training."""
     numbered = {str(number): name for number, name in enumerate(table.names, 1)}
     found = {name: table.match(name) or numbered.get(name) for name in wanted.numbers}
@@ -207,37 +207,45 @@ def _wrong_width(table: FileTable, n_columns: int, n_features: int) -> InputErro
     )
 
 
-def _trained(column: Column, training: TrainingFile) -> Facts:
-    day_first = training.day_first.get(column.name, column.day_first)
-    return column._asdict() | {
-        "day_first": day_first,
-        "decimal": training.decimal or column.decimal,
-    }
+@dataclass
+class _Reader:
+    table: FileTable
+    reading: Reading
+    trained: dict[str, Column]  # by the file's names
+    has_looked_ahead: bool = False
+
+    def surveyed(self, cells: Cells) -> dict[str, Values]:
+        """A block's columns. If it leaves a decimal mark or date order open, later rows may not."""
+        values = self._values(cells)
+        if not survey(values.values()) and not self.has_looked_ahead:
+            self.has_looked_ahead = True
+            for block in self.table.blocks():
+                survey(self._values(block).values())
+        return values
+
+    def _values(self, cells: Cells) -> dict[str, Values]:
+        present = (name for name in self.trained if name in cells.columns)
+        return {n: self.table.values(cells, n, self.reading, self.trained[n]) for n in present}
 
 
-def _look_ahead(reader: FileColumns, trained: dict[str, Facts]) -> None:
-    """Until the file shows how it writes the numbers and dates of these columns."""
-    table, style = reader.table, reader.style
-    dates = {name for name, facts in trained.items() if facts.get("date_part")}
-    others = [name for name in table.names if name not in {*trained, *table.declared}]
-    for cells in () if table.sparse else table.blocks():
-        columns = [reader.values(cells, name, facts) for name, facts in trained.items()]
-        survey(columns)
-        open_dates = {v.name for v in columns if v.is_text}.intersection(dates) - {
-            *style.shown_orders
-        }
-        if open_dates or (style.doubtful and not style.shown_decimal):
-            survey((), reader.each(cells, others))
-        open_numbers = any(v.is_text and v.name not in dates for v in columns)
-        if not open_dates and (style.shown_decimal or not open_numbers):
-            break
+def _target_column(wanted: RowsRequest) -> Column:
+    column = wanted.training.target_column
+    if wanted.classes is not None:
+        return column._replace(categories=tuple(map(category_text, wanted.classes)))
+    return column._replace(time_type="duration") if wanted.durations else column
+
+
+def _targets(values: Values, new_classes: list[str]) -> np.ndarray:
+    assert values.trained
+    refuse_possible_zeros(values, kind := values.trained.kind)
+    return _labels(values, new_classes) if kind is CATEGORY else kind.read(values)
 
 
 def _labels(values: Values, new_classes: list[str]) -> np.ndarray:
     """Labels that are none of the model's classes are added to `new_classes`."""
-    name, known = values.name, values.trained["categories"]
+    name, known = values.name, values.known
     places = CATEGORY.match(values, label_text(values))
-    key = tidy if values.style.keep_case else folded
+    key = folded if values.rules.ignores_case else tidy
     for value in np.flatnonzero(places == UNSEEN):
         label, keys = tidy(unescape_formula(values.text[value].as_py())), [*map(key, new_classes)]
         if key(label) not in keys:

@@ -35,6 +35,11 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"),
     *("iso-2022-jp", "iso-2022-kr"),  # these announce themselves, and would pass for ASCII
 )
+# A letter in UTF-8, or a word without any Latin letter.
+_NOT_WESTERN = re.compile(
+    rb"[\xc2-\xdb][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xb0-\xff][\x81-\xff]{3}"
+    rb"|(?<![A-Za-z\xc0-\xff])[\xc0-\xff](?:[\xc0-\xff]|[\xe0-\xff]{2})(?![A-Za-z\xc0-\xff])"
+)
 
 
 def check_bytes(size: int) -> None:
@@ -148,10 +153,8 @@ def decoded(path: Path, encoding: str | None) -> TextFile:
         content = stream.read(DECODED_BYTES)
     unpadded = len(content.rstrip(END_MARKS.encode())) or 1
     found = chardet.detect(content, max_bytes=unpadded, include_encodings=_ENCODINGS)
-    if found["encoding"] is None:
-        raise InputError(
-            "it holds NUL or other control bytes, so it is damaged or is not text, Excel or "
-            "Parquet. Save the table as CSV, or give its --encoding."
-        )
     # ASCII may be followed by other letters beyond the part that was read.
-    return TextFile(path, codecs.lookup(found["encoding"]).name.replace("ascii", "utf-8"))
+    encoding = codecs.lookup(found["encoding"] or "ascii").name.replace("ascii", "utf-8")
+    # What is no Western text is refused where it is first not UTF-8.
+    is_foreign = encoding == "cp1252" and _NOT_WESTERN.search(content)
+    return TextFile(path, "utf-8" if is_foreign else encoding)

@@ -10,12 +10,10 @@ from pyarrow import parquet
 
 from sumsep_cli.tables.files.formats import read_table
 from sumsep_cli.tables.files.opening import first_bytes, opened
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 
-def emptied(
-    path: Path, options: ReadOptions, target: str, unused: Collection[str]
-) -> bytes | None:
+def emptied(path: Path, options: ReadOptions, target: str, unused: Collection[str]) -> bytes | None:
     """They stay as empty columns, so that flags can still name or count them.
 
     It is None for a format that we do not write.

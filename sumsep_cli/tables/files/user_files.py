@@ -1,9 +1,10 @@
 """A user's file as a data set to learn from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,19 +13,25 @@ import pyarrow.compute as pc
 
 from sumsep_cli.errors import InputError
 from sumsep_cli.tables.columns import ids
-from sumsep_cli.tables.columns.kinds import CATEGORY
+from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.columns.kinds import CATEGORY, DURATION, Kind
 from sumsep_cli.tables.columns.messages import left_out
 from sumsep_cli.tables.columns.typer import Typed, record, survey, type_column
 from sumsep_cli.tables.columns.values import Values
 from sumsep_cli.tables.files.cells import Cells, FileTable
 from sumsep_cli.tables.files.formats import read_table
-from sumsep_cli.tables.files.labels import label_text, read_target
+from sumsep_cli.tables.files.labels import (
+    label_text,
+    read_classes,
+    refuse_possible_zeros,
+    target_kind,
+)
+from sumsep_cli.tables.files.letter_case import refuse_telling_case
 from sumsep_cli.tables.files.opening import check_bytes, file_name, opened
-from sumsep_cli.tables.files.options import ReadOptions
 from sumsep_cli.tables.files.totals import holds_totals, without_totals
 from sumsep_cli.tables.files.training_file import TrainingFile, UserFile
-from sumsep_cli.tables.files.values import FileColumns, text_frame
 from sumsep_cli.tables.labelled import LabelledRows
+from sumsep_cli.tables.options import ReadOptions
 
 
 def open_file(
@@ -49,37 +56,35 @@ def open_file(
         if not table.has_names:
             table.notes.append(f"no header, so the columns are called x1 to x{len(columns)}.")
 
-        reader = FileColumns(table, options)
-        typed = [n for n in names if n not in {*categorical, *table.declared, *table.unused}]
-        others = sorted({*columns} - {*typed, *categorical, *table.declared})
-        survey(reader.each(cells, typed), reader.each(cells, others))
-        decimal = reader.style.shown_decimal
-        totals = holds_totals(cells, columns, decimal or ".")
-        cells = _labelled(without_totals(cells, totals, table), target, reader)
+        reading = table.reading(options)
+        values = partial(table.values, reading=reading)
         is_class = target in categorical or target in table.declared
-        y, classes = read_target(reader.values(cells, target), is_class, task)
-        set_aside = text_frame(cells, aside)
+        kind = target_kind(values(cells, target), is_class, task)
+        untyped = {*categorical, *table.declared, *table.unused, *[target] * (kind is CATEGORY)}
+        survey(values(cells, name) for name in (*names, *aside, target) if name not in untyped)
+        mark: Any = options.decimal or reading.marks.tie_break()
+        totals = max((holds_totals(cells, columns, one) for one in mark or ".,"), key=len)
+        cells = without_totals(cells, totals, table)
+        cells, y, classes, target_column = _labelled(table, cells, values(cells, target), kind)
+        set_aside = cells.text_frame(aside)
         named_ids = [n for n in columns if n not in (target, *aside) and ids.has_id_name(n)]
-        repeated = [values.name for values in reader.each(cells, named_ids) if _repeats(values)]
-        X = _features(cells, names, categorical, use, reader, repeated)
-        notes = table.notes + reader.style.notes()
+        repeated = [name for name in named_ids if _repeats(values(cells, name))]
+        outcomes = y if classes else y > np.median(y)
+        X = _features(table, _taken(cells, names, values), categorical, use, outcomes, repeated)
+        notes = table.notes + reading.notes()
         if X.empty:
             raise InputError(" ".join(["no column is left to learn from.", *notes]))
-    rows, name = LabelledRows(X, y, classes), file_name(path)
-    if decimal is None and any(column in X for column in reader.style.doubtful):
-        decimal = table.decimal
-    reading = TrainingFile(
-        target, columns, options.na, options.keep_case, options.not_na, cast(Any, decimal)
-    )
     return UserFile(
-        name,
-        rows,
-        reading,
-        [f"{name}: {note}" for note in notes],
+        file_name(path),
+        LabelledRows(X, y, classes),
+        TrainingFile(
+            target, columns, target_column._replace(decimal=target_column.decimal or mark)
+        ),
+        [f"{file_name(path)}: {note}" for note in notes],
         aside=set_aside,
         wanted=tuple(use),
         repeated_ids=tuple(dict.fromkeys(repeated)),
-        style=reader.style,
+        reading=reading,
         places=cells.places,
     )
 
@@ -112,47 +117,72 @@ def _repeats(values: Values) -> bool:
     return bool(counts.max() > 1 and np.count_nonzero(counts) >= ids.FEWEST_IDS)
 
 
-def _labelled(cells: Cells, target: str, reader: FileColumns) -> Cells:
-    labels = reader.values(cells, target)
-    labelled = np.asarray(label_text(labels).is_valid())[labels.rows]
-    if labelled.all():
-        return cells
+def _labelled(
+    table: FileTable, cells: Cells, labels: Values, kind: Kind
+) -> tuple[Cells, np.ndarray, tuple, Column]:
+    """The rows that have a target, those targets, any classes, and how the column was read."""
+    refuse_possible_zeros(labels, kind)
+    column = Column(labels.name, rules=labels.rules)
+    if kind is CATEGORY:
+        labelled = np.asarray(label_text(labels).is_valid())[labels.rows]
+    else:
+        y, fields = kind.learn(labels)
+        labelled, column = ~np.isnan(y), column._replace(**fields)
     if not labelled.any():
-        raise InputError(f"no row has a value in the target {target!r}. Choose another --target.")
-    CATEGORY.note_markers(labels)
-    rest = cells.where(~labelled)
+        raise InputError(
+            f"no row has a value in the target {labels.name!r}. Choose another --target."
+        )
+    if not labelled.all():
+        CATEGORY.note_markers(labels)
+        cells = _without_rows(table, cells, labelled, labels.name)
+    if kind is CATEGORY:
+        return cells, *read_classes(table.values(cells, labels.name, labels.reading)), column
+    if kind is DURATION:
+        table.notes.append(f"the target {labels.name!r} is a duration, and is measured in seconds.")
+    return cells, y[labelled], (), column
+
+
+def _without_rows(table: FileTable, cells: Cells, kept: np.ndarray, target: str) -> Cells:
+    rest = cells.where(~kept)
     places = rest.places[np.any([_filled(rest, name) for name in rest.columns], axis=0)]
     if len(places):
-        reader.table.notes.append(
-            f"left out {len(places):,} of {labelled.sum() + len(places):,} rows with no value in "
-            f"{target!r}, the first at {reader.table.unit} {places[0]}."
+        table.notes.append(
+            f"left out {len(places):,} of {kept.sum() + len(places):,} rows with no value in "
+            f"{target!r}, the first at {table.unit} {places[0]}."
         )
-    mask = pa.array(labelled)
+    mask = pa.array(kept)
     for name, column in cells.columns.items():  # in place, or the text would be held twice
         cells.columns[name] = column.filter(mask)
-    return cells._replace(places=cells.places[labelled])
+    return cells._replace(places=cells.places[kept])
+
+
+def _taken(cells: Cells, names: list[str], values: Callable[..., Values]) -> Iterator[Values]:
+    """Each column in turn. Its numbers take the place of its text in memory."""
+    for name in names:
+        yield values(cells, name)
+        del cells.columns[name]
+        if len(cells.places) > 100_000:
+            pa.default_memory_pool().release_unused()
 
 
 def _features(
-    cells: Cells,
-    names: list[str],
+    table: FileTable,
+    columns: Iterator[Values],
     categorical: list[str],
     use: list[str],
-    reader: FileColumns,
+    outcomes: np.ndarray,
     repeated: list[str],
 ) -> pd.DataFrame:
     """The columns that are of use. Ids that are left out and repeat are added to `repeated`."""
-    features, spellings, reasons, usable = {}, {}, {}, []
-    for name in names:
-        values = reader.values(cells, name)
-        del cells.columns[name]
-        if name in reader.table.unused and name not in use:
-            reasons[name] = reader.table.unused[name]
+    features, fields, reasons, usable = {}, {}, {}, []
+    for values in columns:
+        if (name := values.name) in table.unused and name not in use:
+            reasons[name] = table.unused[name]
             continue
         if name in categorical:
-            numbers, facts = CATEGORY.learn(values)
+            numbers, own = CATEGORY.learn(values)
             reason = CATEGORY.why_useless(replace(values, declared=True), numbers)
-            typed = Typed(CATEGORY, numbers, facts, reason)
+            typed = Typed(CATEGORY, numbers, own, reason)
         else:
             typed = type_column(values)
         if np.isnan(typed.numbers).all():
@@ -162,13 +192,13 @@ def _features(
             usable.append(name)
             repeated += [name] if typed.kind is CATEGORY and _repeats(values) else []
         else:
-            features[name] = typed.kind.to_pandas(typed.numbers, typed.facts)
-            spellings[name] = typed.spelling | {"use": True}  # the commands judge their files
-        del values, typed
-        if len(cells.places) > 100_000:  # the numbers take the place of the text
-            pa.default_memory_pool().release_unused()
+            may_be_merged = typed.kind is CATEGORY and typed.fields["rules"].spellings
+            if may_be_merged and values.reading.flags.keep_case is None:
+                refuse_telling_case(values, typed.numbers, outcomes)
+            features[name] = typed.kind.to_pandas(typed.numbers, typed.fields)
+            fields[name] = typed.fields
     if reasons:
-        reader.table.notes.append(left_out(reasons, f"give --use {usable[0]!r}" if usable else ""))
+        table.notes.append(left_out(reasons, f"give --use {usable[0]!r}" if usable else ""))
     X = pd.DataFrame(features, copy=False)
-    record(X, spellings)
+    record(X, fields)
     return X

@@ -215,7 +215,6 @@ def test_a_set_that_openml_does_not_give_out_is_asked_for_once(service, code, me
     [
         ({"default_target_attribute": None}, "0 default targets", False),
         ({"default_target_attribute": "state,kind"}, "2 default targets", False),
-        ({"default_target_attribute": "flow"}, "the target is read as a number", True),
         ({"default_target_attribute": "gone"}, "no column of its file", True),
         ({"arff": PUMPS + "ok,1\n"}, "line 47 is not valid ARFF", True),
         ({"arff": PUMPS * 9}, "Choose another set", True),

@@ -2,6 +2,7 @@
 
 import threading
 import tracemalloc
+from dataclasses import replace
 from itertools import count
 
 import joblib
@@ -231,3 +232,12 @@ def test_workers_stop_when_their_caller_fails():
     with pytest.raises(KeyboardInterrupt):
         threads.in_threads(work, range(2), n_jobs=2)
     assert stopped == [1]
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_log_probabilities_are_finite_where_probabilities_vanish(classes):
+    X = np.random.default_rng(0).normal(size=(90, 2))
+    model = SumSepClassifierCV(random_state=0).fit(X, X[:, 0].argsort().argsort() * classes // 90)
+    np.testing.assert_allclose(np.exp(model.predict_log_proba(X)), model.predict_proba(X))
+    model.expansion_ = replace(model.expansion_, mixing=1e4 * model.expansion_.mixing)
+    assert not model.predict_proba(X).all() and np.isfinite(model.predict_log_proba(X)).all()

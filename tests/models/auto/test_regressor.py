@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sumsep_cli import SumSepRegressorCV
+from sumsep_cli import SumSepRegressor, SumSepRegressorCV
 from sumsep_cli.errors import InputError, TargetWarning
+from sumsep_cli.tasks.losses import NUMBER_LOSSES
 
 RNG = np.random.default_rng(0)
 X, NEW = RNG.uniform(-1, 1, (2, 600, 3))
@@ -116,7 +117,8 @@ def test_an_unfit_target_or_loss_is_refused(params, value, message):
 
 
 @parametrize_with_checks(
-    [SumSepRegressorCV(rank=2, level=1, random_state=0)],
+    [SumSepRegressorCV(loss, rank=2, level=1, random_state=0) for loss in NUMBER_LOSSES]
+    + [SumSepRegressor(loss=loss, random_state=0) for loss in NUMBER_LOSSES],
     expected_failed_checks=lambda _: {
         f"check_sample_weight_equivalence_on_{kind}_data": "folds are drawn by row"
         for kind in ("dense", "sparse")

@@ -1,4 +1,3 @@
-import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -21,11 +20,10 @@ from sumsep_cli.models.export.sql.query import sql_query
 from sumsep_cli.models.fitted import fitted_model
 from sumsep_cli.models.inputs.columns import read_columns
 from tests.random_models import random_blend
-from tests.sql_runs import open_database
+from tests.sql_runs import DATABASES, open_database
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
-DATABASES = ["duckdb", "sqlite"] + ["postgres"] * bool(os.environ.get("SUMSEP_TEST_POSTGRES"))
 RELEASED = Path(__file__).parents[2] / "released" / "fixtures"
 QUICK = SumSepClassifier(rank=2, level=2, max_sweeps=3, random_state=0)
 MODELS = {
@@ -180,6 +178,8 @@ def test_durations_and_clock_times(database):
 
 
 def test_an_endless_date_is_the_last_day(database):
+    if database.dialect == "mysql":
+        pytest.skip("It has no endless date.")
     X = pd.DataFrame({"ends": np.array(["2024-01-05", "2024-06-03", "9999-12-31"], "M8[s]")})
     model = random_blend(X, 3, share=1)
     database.store(X[:0])
@@ -190,17 +190,17 @@ def test_an_endless_date_is_the_last_day(database):
 
 
 def test_values_that_only_a_database_holds(database):
-    X = pd.DataFrame({"x": [1.0, 2, 3, np.nan]})
+    X = pd.DataFrame({"x": [-30.0, 0, 30, np.nan]})
     model = random_blend(X, 3, share=1)
-    cells = ["'3'", "9e999", "''", "'NA'"]
-    if database.dialect != "sqlite":
-        cells = [f"CAST('{x}' AS DOUBLE PRECISION)" for x in ("3", "Infinity", "NaN", "NaN")]
-    database.store(X[:0].assign(k=0))
-    rows = ", ".join(f"({cell}, {k})" for k, cell in enumerate(cells))
-    database.connection.execute(f"INSERT INTO data VALUES {rows}")
-    result = database.run(sql_query(fitted_model(model), dialect=database.dialect))
-    expected = model.predict_proba(X.iloc[[2, 2, 3, 3]])[:, 1]
-    np.testing.assert_allclose(result.sort_values("k").p_1, expected)
+    cells = ["'30'", "'5e-324'", "'NaN'", "'Infinity'"]
+    if database.dialect in ("duckdb", "postgres"):
+        cells = [f"CAST({cell} AS DOUBLE PRECISION)" for cell in cells]
+    query = sql_query(fitted_model(model), dialect=database.dialect)
+    rows = " UNION ALL ".join(f"SELECT {cell} AS x, {k} AS k" for k, cell in enumerate(cells))
+    database.connection.execute("DROP TABLE IF EXISTS data")
+    database.connection.execute(f"CREATE TABLE data AS {rows}")
+    expected = [*model.predict_proba(X.iloc[[2, 1, 3]])[:, 1], np.nan]  # Python refuses infinity
+    np.testing.assert_allclose(database.run(query).sort_values("k").p_1.astype(float), expected)
 
 
 def test_categories_match_in_other_types(database):
@@ -213,7 +213,17 @@ def test_categories_match_in_other_types(database):
 
 def test_names_and_categories_stay_text(database):
     texts = ["it's", 'a "b"', "x'); DROP TABLE data; --", "back\\", "two\nlines", "$q0", "%s ?"]
-    texts += ["/* c", "), (", " padded ", "日本", "select", "id", "x0", "prediction", "a.b"]
+    texts += [
+        "/* c",
+        "), (",
+        " padded" + " " * (database.dialect != "mysql"),
+        "日本",
+        "select",
+        "id",
+        "x0",
+        "prediction",
+        "a.b",
+    ]
     X = pd.DataFrame({name: pd.Categorical(np.roll(texts, k)) for k, name in enumerate(texts)})
     model = fitted_model(random_blend(pd.concat([X] * 3), 3, 3, share=1))
     assert all(column.varies for column in model.columns)
@@ -253,18 +263,31 @@ def test_the_widest_model_runs(database):
     assert_as_in_python(database, random_blend(X, 2, limits.MOST_CLASSES, 1), X)
 
 
-@pytest.mark.parametrize("dialect", ["bigquery", "snowflake", "spark", "mysql", "tsql", "trino"])
-def test_untried_dialects_at_least_parse(dialect):
+def test_the_untried_dialect_at_least_parses():
     X = pd.DataFrame({"seen": pd.date_range("2024", periods=9), "it's": list("ab'") * 3})
     with pytest.warns(UserWarning, match="untried"):
-        query = random_blend(X, 2, share=1).to_sql(dialect=dialect)
-    assert sqlglot.parse_one(query, read=dialect).named_selects[1:] == ["prediction", "p_0", "p_1"]
+        query = random_blend(X, 2, share=1).to_sql(dialect="bigquery")
+    assert sqlglot.parse_one(query, "bigquery").named_selects[1:] == ["prediction", "p_0", "p_1"]
+
+
+def test_long_labels_keep_apart(database):
+    X = mixed_table()[0][:5]
+    labels = np.array([f"{'a long label ' * 30}{end}" for end in "ab"])
+    model = replace(fitted_model(fitted("auto", 2)), classes=labels)
+    assert assert_as_in_python(database, model, X).columns.is_unique
+
+
+def test_thousands_of_categories(database):
+    X = pd.DataFrame({"shop": pd.Categorical([f"shop {k}" for k in range(3000)] * 3)})
+    assert_as_in_python(database, random_blend(X, 4, share=1), X[::50].astype(str))
 
 
 @pytest.mark.parametrize(
     ("names", "options", "message"),
     [
         (["a"], {"dialect": "postgress"}, "Did you mean 'postgres'"),
+        (["a"], {"dialect": "tsql"}, "dialect 'tsql'"),
+        (["a" * 63 + end for end in "bc"], {"dialect": "postgres"}, "have the same name"),
         (["a"], {"table": "risk."}, "must be named as in"),
         (["a"], {"table": ""}, "must be named as in"),
         (["age", "Age"], {}, "'age' and 'Age' have the same name"),

@@ -14,8 +14,8 @@ from scipy import sparse
 from sumsep_cli.errors import ColumnWarning, InputError
 from sumsep_cli.models.estimators.classifier_base import TableClassifier
 from sumsep_cli.models.inputs.columns import kernel_block, read_columns
-from sumsep_cli.models.inputs.frames import is_frame
 from sumsep_cli.tables.columns.column import Column, input_columns
+from sumsep_cli.tables.frames import is_frame
 
 pytestmark = pytest.mark.filterwarnings("error")
 Y = np.arange(24) % 2
@@ -70,7 +70,7 @@ class SparseReader(Reader):
 )
 def test_the_same_data_gives_the_same_columns(convert):
     model, other = Reader().fit(FRAME), Reader().fit(convert(FRAME))
-    assert other.rows.columns == model.rows.columns
+    assert [c._replace(decimal=None) for c in other.rows.columns] == model.rows.columns
     assert other.rows.named
     np.testing.assert_array_equal(other.rows.matrix, model.rows.matrix)
     np.testing.assert_array_equal(model.read(convert(FRAME.iloc[:, ::-1])), model.rows.matrix)
@@ -99,8 +99,8 @@ def test_text_dates_keep_their_order_of_day_and_month():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"size": DAYS}, "'size': .* is a date, not a number"),
-        ({"size": DAYS.date}, "'size': .* is a date, not a number"),
+        ({"size": DAYS}, "'size': .* is a date or time, not a number"),
+        ({"size": DAYS.date}, "'size': .* is a date or time, not a number"),
         ({"size": "big"}, "Row 1, column 'size': 'big' is not a number"),
         ({"seen": 450}, "'seen': '450' is a number, not a date"),
         ({"colour": [[1]] * 24}, "'colour' holds lists"),

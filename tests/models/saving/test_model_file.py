@@ -132,10 +132,10 @@ def test_a_regressor_comes_back_with_its_constraints_and_bands(tmp_path):
 
 
 def test_the_extra_json_lasts_until_the_next_fit(saved):
-    save_model(load_model(saved), saved, {"target": "kind", "na": ["?"]})
+    save_model(load_model(saved), saved, {"target": "kind", "columns": ["?"]})
     model = pickle.loads(pickle.dumps(load_model(saved)))
     model.save(saved)
-    assert read_model(saved)[1] == {"target": "kind", "na": ["?"]}
+    assert read_model(saved)[1] == {"target": "kind", "columns": ["?"]}
     model.fit(TABLE, LABELS).save(saved)
     assert read_model(saved)[1] == {}
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from sumsep_cli.datasets.loading import open_dataset
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import ColumnWarning, InputError
 from sumsep_cli.models.inputs.columns import learn_columns
 from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.columns.rules import Rules
 from tests.user_table import sumsep
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -157,18 +158,28 @@ def test_a_year_beyond_31_shows_that_it_comes_first(from_file):
 
 @pytest.mark.parametrize(("first", "last"), [(1941, 2005), (1945, 1965), (2020, 2059)])
 @pytest.mark.parametrize("form", ["%d-%m-%y", "%d%b%y"])
-def test_years_of_two_digits_stay_together_with_a_note(from_file, first, last, form):
-    days = pd.date_range(f"{first}-01-20", f"{last}-12-20", N).normalize()
-    dataset = from_file(born=days.strftime(form))
-    assert dataset.table.X.born.tolist() == days.tolist()
-    assert f"'born' have two digits, and are read as {first} to {last}" in dataset.notes[0]
+def test_years_of_two_digits_stay_together_or_are_refused(from_file, first, last, form):
+    days, options = pd.date_range(f"{first}-01-20", f"{last}-12-20", N).normalize(), {}
+    if last == 1965:
+        with pytest.raises(InputError, match=r"either century.*--last-year"):
+            from_file(born=days.strftime(form))
+        options = {"last_year": 1999}
+    assert from_file(options, born=days.strftime(form)).table.X.born.tolist() == days.tolist()
 
 
-@pytest.mark.parametrize("zone", ["IST", "WIB", "(ET)", "Mars/Olympus", ""])
-def test_an_unknown_or_absent_zone_gets_a_note(from_file, zone):
-    dataset = from_file(sent=[*in_zone(1, "(CET)")[:20], *in_zone(0, zone)[20:]])
-    assert dataset.table.X.sent.tolist() == MOMENTS.tz_localize("UTC").tolist()
-    assert f"{zone}' in 'sent' is not clear" in dataset.notes[0]
+@pytest.mark.parametrize("zone", ["IST", "AST", "(ET)", "Mars/Olympus", ""])
+def test_an_unclear_or_absent_zone_is_refused_for_the_flag(from_file, zone):
+    sent = [*in_zone(1, "(CET)")[:20], *in_zone(5.5, zone)[20:]]
+    with pytest.raises(InputError, match=r"line 22.*no clear time zone.*--zone"):
+        from_file(sent=sent)
+    found = from_file({"zone": "Asia/Kolkata"}, sent=sent).table.X.sent
+    assert found.tolist() == MOMENTS.tz_localize("UTC").tolist()
+
+
+@pytest.mark.parametrize(("zone", "hours"), [("ACST", 9.5), ("WIB", 7)])
+def test_an_abbreviation_with_one_meaning_is_converted(from_file, zone, hours):
+    found = from_file(sent=in_zone(hours, zone)).table.X.sent
+    assert found.tolist() == MOMENTS.tz_localize("UTC").tolist()
 
 
 def test_an_exported_table_is_read_back(from_file, tmp_path):
@@ -202,7 +213,6 @@ def test_open_ends_stay_dates(from_file):
     [
         ([f"the parcel {i} came late" for i in range(N)], "it is free text; derive"),
         ([f"荷物が遅れて届きました{i}" for i in range(N)], "it is free text; derive"),
-        ([f"{x} kg" for x in AMOUNTS], "its numbers carry a unit"),
         ([f"P{i}" for i in range(N)], "like an id"),
     ],
 )
@@ -262,7 +272,8 @@ def test_parquet_is_read_as_its_frame(tmp_path):
         table = pa.table(X.assign(y=SECONDS % 2))
         parquet.write_table(table, tmp_path / "t.parquet", use_deprecated_int96_timestamps=spark)
         found = learn_columns(open_dataset(tmp_path / "t.parquet", "y").table.X)
-        assert found[0] == learn_columns(X)[0] == learn_columns(pa.table(X))[0]
+        unruled = [column._replace(rules=Rules()) for column in found[0]]
+        assert unruled == learn_columns(X)[0] == learn_columns(pa.table(X))[0]
         np.testing.assert_array_equal(found[1], learn_columns(X)[1])
 
 

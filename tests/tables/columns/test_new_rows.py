@@ -10,8 +10,8 @@ import pytest
 from sumsep_cli.errors import InputError
 from sumsep_cli.models.inputs.columns import learn_columns, read_columns
 from sumsep_cli.tables.columns.column import Column
-from sumsep_cli.tables.files.new_rows import Wanted, read_rows
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.files.new_rows import RowsRequest, read_rows
+from sumsep_cli.tables.options import ReadOptions
 
 RANDOM = np.random.default_rng(0)
 IMPORTANCES = np.array([0.3, 0.01, 0.2, 0.2, 0.1, 0.1, 0.09])
@@ -45,7 +45,7 @@ def in_frame(frame, columns, path=None):
 
 def in_file(frame, columns, path):
     path.write_text(frame if isinstance(frame, str) else frame.to_csv(index=False))
-    notes, wanted = [], Wanted(columns, importances=lambda: IMPORTANCES)
+    notes, wanted = [], RowsRequest(columns, importances=lambda: IMPORTANCES)
     X = pd.concat(rows.X for rows in read_rows(path, ReadOptions(), wanted, notes.append))
     return in_frame(X, columns)[0], notes
 
@@ -70,7 +70,6 @@ def test_ordinary_rows_get_no_note(read):
         ({"used": NEW.used / 100}, "'used' is under a tenth of its training median"),
         ({"sent": pd.Timestamp(0)}, "'sent' is outside its training range, 2023-01"),
         ({"sent": NEW.sent.dt.tz_localize("Asia/Tokyo")}, "'sent' have a time zone"),
-        ({"days": pd.to_timedelta(NEW.days, "D")}, "'days' are read as seconds"),
         ({"days": np.nan, "percent": 0.5}, "in 100% of rows, 'days' is empty"),
     ],
 )
@@ -137,7 +136,7 @@ def dates(*orders):
     [
         (dates(False, False), "2023-11-01"),
         (dates(None, None), "2023-11-01"),
-        ([dates(False)[0].unused(), dates(False, False)[1]], "2023-11-01"),
+        ([dates(False)[0].unused(), dates(False, False)[1]], "2023-01-11"),  # unused: no say
         (dates(True, False), "2023-01-11"),  # as in training, where they differed too
     ],
 )
@@ -146,10 +145,14 @@ def test_one_column_shows_the_order_of_dates_for_all(tmp_path, columns, month):
     assert columns[1].label(matrix[0, 1]) == month
 
 
-def test_a_column_that_is_not_used_shows_the_decimal_mark(tmp_path):
+def test_a_column_that_is_not_used_has_no_say_in_the_decimal_mark(tmp_path):
     columns = [Column("a", 0, 5000, decimal="."), Column("b")]
-    assert in_file("a;b\n3.400;2,5\n", columns, tmp_path / "new.csv")[0][0, 0] == 3400
-    assert in_file("a;b\n3.400;2\n", columns, tmp_path / "new.csv")[0][0, 0] == 3.4
+    assert in_file("a;b;new\n3.400;2,5;2,3\n", columns, tmp_path / "new.csv")[0][0, 0] == 3.4
+
+
+def test_durations_for_a_column_of_numbers_are_refused(read):
+    with pytest.raises(ValueError, match=r"column 'days'.* not a number"):
+        read(NEW.assign(days=pd.to_timedelta(NEW.days, "D")))
 
 
 def test_one_new_date_has_the_order_and_century_of_training(read, from_file):

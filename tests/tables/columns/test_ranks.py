@@ -12,8 +12,8 @@ from sumsep_cli.evaluation.dataset_splits import open_for
 from sumsep_cli.evaluation.protocol import Protocol
 from sumsep_cli.tables.columns.kinds import NUMBER
 from sumsep_cli.tables.columns.ranks import group_codes, time_ranks
-from sumsep_cli.tables.files.options import ReadOptions
 from sumsep_cli.tables.files.user_files import open_file
+from sumsep_cli.tables.options import ReadOptions
 
 TEXTS = ["03/15/2022", "12/01/2021", "01/20/2023", "03/15/2022"]
 DAYS = pd.to_datetime(TEXTS)

@@ -10,7 +10,7 @@ import pytest
 from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError
 from sumsep_cli.tables.files import delimited
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.options import ReadOptions
 from tests.user_table import QUICK, sumsep
 
 ROWS = [[f"{i * 7 % 11}.5", str(i % 4), "xyz"[i % 3], ["no", "yes"][i % 2]] for i in range(36)]

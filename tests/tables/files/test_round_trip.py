@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 from sumsep_cli.models.inputs.columns import learn_columns
+from sumsep_cli.tables.columns.rules import Rules
 
 WORDS = ["red", "New York", "Zürich", "a,b", "c;d", 'say "hi"', "it's", "x|y", "50% off", "#1"]
 DATE_FORMS = ["%Y-%m-%dT%H:%M:%S", "%d.%m.%Y %H:%M", "%d %b %Y %I:%M %p", "%m/%d/%Y %H:%M"]
@@ -85,7 +86,7 @@ def test_every_source_gives_the_model_the_same_input(read, written, seed):
         found.X.astype(object), X.astype({"flag": str}).astype(object), check_exact=True
     )
     columns, matrix = learn_columns(found.X)
-    columns = [column._replace(decimal=None, day_first=None) for column in columns]
+    columns = [column._replace(decimal=None, day_first=None, rules=Rules()) for column in columns]
     for frame in (X, pl.from_pandas(X), pa.table(X)):
         assert learn_columns(frame)[0] == columns
         np.testing.assert_array_equal(learn_columns(frame)[1], matrix)

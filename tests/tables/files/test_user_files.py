@@ -20,9 +20,9 @@ from sumsep_cli.datasets.loading import open_dataset
 from sumsep_cli.errors import InputError
 from sumsep_cli.tables.columns.column import Column
 from sumsep_cli.tables.files import cells, opening
-from sumsep_cli.tables.files.new_rows import Wanted, read_rows
-from sumsep_cli.tables.files.options import ReadOptions
+from sumsep_cli.tables.files.new_rows import RowsRequest, read_rows
 from sumsep_cli.tables.files.training_file import TrainingFile
+from sumsep_cli.tables.options import ReadOptions
 
 FRAME = pd.DataFrame(
     {
@@ -63,7 +63,7 @@ def with_income(spell):
 
 def read_features(path, names):
     training = TrainingFile("outcome", (*names, "outcome"))
-    wanted = Wanted([Column(name, 0, 1) for name in names], training)
+    wanted = RowsRequest([Column(name, 0, 1) for name in names], training)
     return pd.concat(rows.X for rows in read_rows(path, ReadOptions(), wanted, print))
 
 
@@ -237,7 +237,7 @@ REFUSED = {
     "no column is left": FRAME[["outcome"]].assign(a="").to_csv(index=False),
     "no rows": "",
     "no rows of data": HEADER,
-    "NUL or other control bytes": bytes(range(256)),
+    "NUL or other control bytes": bytes(range(128)),
     "JSON": FRAME.to_json(orient="records"),
     "gzip file is damaged": ORDINARY["gzip"][:-9],
     "lzma file is damaged": ORDINARY["xz"][:-9],
@@ -393,7 +393,7 @@ def test_ids_that_repeat_are_named(read):
     ],
 )
 def test_numbers_in_a_models_date_column(write, cells, days):
-    wanted, notes = Wanted([Column("seen", 0, 1, date_part="time")]), []
+    wanted, notes = RowsRequest([Column("seen", 0, 1, date_part="time")]), []
     rows = read_rows(write(f"seen\n{cells}\n"), ReadOptions(), wanted, notes.append)
     if days is None:
         with pytest.raises(InputError, match=r"line 2, column 'seen'.*a number, not a date"):
@@ -415,7 +415,7 @@ def test_numbers_that_could_be_serial_dates_stay_numbers_with_a_note(read, start
 @pytest.mark.parametrize("last", ["Total", "Tom"])
 def test_a_new_row_that_could_hold_totals_is_kept_with_a_note(write, last):
     path, notes = write(f"name,size\nAnn,1\nBob,2\n{last},3\n"), []
-    [block] = read_rows(path, ReadOptions(), Wanted([Column("size", 0, 1)]), notes.append)
+    [block] = read_rows(path, ReadOptions(), RowsRequest([Column("size", 0, 1)]), notes.append)
     assert block.X["size"].tolist() == [1, 2, 3]
     assert any("line 4 could be a row of totals" in note for note in notes) == (last == "Total")
 

@@ -9,8 +9,8 @@ import pytest
 
 from sumsep_cli.errors import InputError
 from sumsep_cli.tables.files import delimited
-from sumsep_cli.tables.files.options import ReadOptions
 from sumsep_cli.tables.files.user_files import open_file
+from sumsep_cli.tables.options import ReadOptions
 
 BASE = pd.DataFrame({"a": np.arange(24) % 5 + 0.5, "outcome": ["p", "q"] * 12})
 DAYS = pd.date_range("2023-01-03 14:30", periods=24, freq="5D")
@@ -121,7 +121,7 @@ def test_spellings_of_libsvm(read, content):
 def test_columns_set_aside_keep_their_text(write):
     path = write(text(who=[f"{i // 2:05}" for i in range(24)], outcome=["p", "q", ""] * 8))
     dataset = open_file(path, "outcome", ReadOptions(), aside=["WHO"])
-    assert list(dataset.table.X) == ["a"]
+    assert list(dataset.rows.X) == ["a"]
     assert dataset.aside.who[:3].tolist() == ["00000", "00000", "00001"]
     assert len(dataset.aside) == 16
 

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, ValueInfoProto, helper
 
-from sumsep_cli.models.export.onnx.additive import additive_outputs
+from sumsep_cli.models.export.layers import model_layers
 from sumsep_cli.models.export.onnx.graph import DOUBLE, Graph
 from sumsep_cli.models.export.onnx.inputs import (
     describe_input,
     input_matrix,
     input_names,
+    used_columns,
 )
-from sumsep_cli.models.export.onnx.separable import separable_outputs
+from sumsep_cli.models.export.onnx.layer import layer_outputs
 from sumsep_cli.models.fitted import FittedModel
-from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.tables.columns.column import free_name
 
 # Fixed, so that a newer onnx package does not write files that older runtimes refuse.
@@ -87,15 +87,12 @@ def _class_outputs(graph: Graph, raw: str, model: FittedModel, taken: Collection
 
 def _outputs(graph: Graph, matrix: str, model: FittedModel) -> str:
     """[row, output]: the decision values."""
-    scorer = model.scorer
-    if any(column.varies for column in model.columns):
-        if not isinstance(scorer, Expansion):
-            return additive_outputs(graph, matrix, scorer)
-        if len(scorer.mixing):
-            return separable_outputs(graph, matrix, scorer)
-    constant = scorer.intercepts
-    shape = graph.op("Concat", graph.op("Shape", matrix, end=1), [len(constant)], axis=0)
-    return graph.op("Expand", constant, shape)
+    (projection, layer), places = model_layers(model), used_columns(model.columns)
+    if projection is not None:
+        directions, count = layer_outputs(graph, matrix, projection, places), len(projection.mixing)
+        matrix = graph.op("Concat", directions, matrix, axis=1)
+        places = [*range(count), *(count + place for place in places)]
+    return layer_outputs(graph, matrix, layer, places)
 
 
 def _labels(classes: Any) -> np.ndarray:

@@ -10,10 +10,12 @@ from scipy.sparse import issparse
 
 from sumsep_cli.models.export.calendar import Arithmetic, calendar_part
 from sumsep_cli.models.export.onnx.graph import DOUBLE, Graph
-from sumsep_cli.tables.columns.categories import UNSEEN, spelled_codes
+from sumsep_cli.models.export.spellings import category_codes, known_spellings
+from sumsep_cli.tables.columns.categories import UNSEEN
 from sumsep_cli.tables.columns.column import Column, free_name, needed_inputs
 from sumsep_cli.tables.columns.kinds import NUMBER
 from sumsep_cli.tables.columns.messages import listed
+from sumsep_cli.tables.columns.numerals import marked_numbers
 
 # ONNX has no missing string. onnxruntime turns pandas' missing values into the last three.
 _MISSING_TEXTS = ("", "nan", "None", "<NA>")
@@ -82,12 +84,12 @@ def input_matrix(graph: Graph, columns: Sequence[Column], names: dict[int, str])
     for i in used_columns(columns):
         column = columns[i]
         if column.categories is not None:
-            parts.append(_codes(graph, names[i], column.categories))
+            parts.append(_codes(graph, names[i], column))
         elif column.source is not None:
             seconds = names[column.source]
             parts.append(calendar_part(seconds, str(column.date_part), _arithmetic(graph)))
         else:
-            parts.append(names[i])
+            parts.append(_without_markers(graph, names[i], column))
     matrix = graph.op("Concat", *parts, axis=1)
     # What Clip makes of NaN is up to the runtime.
     return graph.op(
@@ -95,9 +97,18 @@ def input_matrix(graph: Graph, columns: Sequence[Column], names: dict[int, str])
     )
 
 
-def _codes(graph: Graph, texts: str, categories: Sequence[str]) -> str:
-    known = dict.fromkeys([*_MISSING_TEXTS, _missing_text(categories)], np.nan)
-    known |= {text: float(code) for text, code in spelled_codes(categories).items()}
+def _without_markers(graph: Graph, numbers: str, column: Column) -> str:
+    for marker in marked_numbers(column.rules.na, column.decimal) if column.kind is NUMBER else ():
+        numbers = graph.op("Where", graph.op("Equal", numbers, marker), np.nan, numbers)
+    return numbers
+
+
+def _codes(graph: Graph, texts: str, column: Column) -> str:
+    spellings = known_spellings(column)
+    cases = [form for text in spellings for form in (text.lower(), text.upper(), text.title())]
+    known = dict.fromkeys([*_MISSING_TEXTS, _missing_text(column.categories or ())], np.nan)
+    known |= {t: code for t, code in category_codes(column, cases).items() if code != UNSEEN}
+    known |= spellings
     codes = graph.op(
         "LabelEncoder",
         texts,

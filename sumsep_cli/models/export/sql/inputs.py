@@ -1,18 +1,22 @@
-"""From the columns of the user's table to the numbers that `read_columns` makes in Python."""
+"""From the user's columns to the numbers that `read_columns` makes in Python.
 
-from collections.abc import Sequence
+Every cell is read from its text, so its type in the database does not matter. The result is a
+number or MISSING, or a category's code. It is NULL where Python might read it otherwise.
+"""
+
+from collections.abc import Iterable
 
 from sumsep_cli.models.export.calendar import Arithmetic, calendar_part
-from sumsep_cli.models.export.sql.statement import Statement, double
-from sumsep_cli.models.export.sql.tables import LARGEST, MISSING
-from sumsep_cli.tables.columns.categories import UNSEEN, spelled_codes
+from sumsep_cli.models.export.spellings import gap_words
+from sumsep_cli.models.export.sql.categories import category_code
+from sumsep_cli.models.export.sql.dialects import double
+from sumsep_cli.models.export.sql.statement import Statement
+from sumsep_cli.models.export.sql.times import date_seconds, duration_seconds
 from sumsep_cli.tables.columns.column import Column
-from sumsep_cli.tables.columns.dates import FIRST_DAY, LAST_DAY
-from sumsep_cli.tables.columns.kinds import DATE, DURATION, NUMBER, Kind
+from sumsep_cli.tables.columns.kinds import DATE, NUMBER
+from sumsep_cli.tables.columns.numerals import is_currency, marked_numbers, unit_spellings
 
-_ENDS_IN_ZONE = r":\d\d(\.\d+)? ?(Z|UTC|[+-]\d\d(:?\d\d){0,2})$"
-_JULIAN_DAY_OF_1970 = 2_440_587.5
-_JULIAN_DAY_OF_A_BARE_TIME = 2_451_544.5  # SQLite puts it on 2000-01-01
+MISSING = "1e301"
 _ARITHMETIC = Arithmetic(
     add=lambda value, term: f"({value} + {double(term)})",
     quotient=lambda value, divisor: f"FLOOR({value} / {double(divisor)})",
@@ -20,75 +24,65 @@ _ARITHMETIC = Arithmetic(
         f"({value} - {double(divisor)} * FLOOR({value} / {double(divisor)}))"
     ),
 )
+# A comma here does not group thousands. An x marks the end.
+_NO_GROUPING = (
+    "*,[^0-9]*", "*,?[^0-9]*", "*,??[^0-9]*", "*,[0-9][0-9][0-9][0-9]*",
+    "*[0-9][0-9][0-9][0-9],*", "*[.]*,*", ",*", "0*", "[-+][0,]*",
+)  # fmt: skip
 
 
 def read_column(statement: Statement, column: Column) -> str:
-    """An expression that is never NULL: a number, a category's code or UNSEEN, or MISSING."""
-    cell, kind, dialect = statement.column(column.name), column.kind, statement.dialect
     if column.categories is not None:
-        return _code(statement, cell, column.categories)
-    if kind is DATE:
-        return f"COALESCE({_date(cell, dialect)}, {double(MISSING)})"
-    if kind is NUMBER or (kind is DURATION and dialect == "sqlite"):
-        return _number(cell, dialect)
-    return f"COALESCE({_seconds(cell, kind, dialect)}, {double(MISSING)})"
-
-
-def date_part(seconds: str, part: str) -> str:
-    value = calendar_part(seconds, part, _ARITHMETIC)
-    return f"CASE WHEN {seconds} = {double(MISSING)} THEN {seconds} ELSE {value} END"
-
-
-def _number(cell: str, dialect: str) -> str:
-    number, text = f"CAST({cell} AS DOUBLE)", f"LOWER(CAST({cell} AS TEXT))"
-    # SQLite would read any text as 0. The others take NaN for the greatest number.
-    is_missing = f"{number} <> {cell}" if dialect == "sqlite" else f"{text} = 'nan'"
-    largest, missing = double(LARGEST), double(MISSING)
-    in_range = f"WHEN {number} BETWEEN -{largest} AND {largest} THEN {number}"
-    absent = f"WHEN {cell} IS NULL OR {is_missing} THEN {missing}"
-    first = f"{absent} {in_range}" if dialect == "sqlite" else f"{in_range} {absent}"
-    return f"CASE {first} WHEN {number} > 0 THEN {largest} ELSE -{largest} END"
-
-
-def _date(cell: str, dialect: str) -> str:
-    """Seconds since 1970. A time with a zone is in UTC, and one without is as it stands."""
-    text = f"CAST({cell} AS TEXT)"
-    if dialect == "sqlite":
-        seconds = _julian_seconds(cell, _JULIAN_DAY_OF_1970)
-    elif dialect == "postgres":
-        seconds = f"EPOCH({cell})"
-    elif dialect == "duckdb":  # through text, so that a column of ISO 8601 text is read too
-        seconds = (
-            f"CASE WHEN REGEXP_MATCHES({text}, '{_ENDS_IN_ZONE}') "
-            f"THEN EPOCH(CAST({text} AS TIMESTAMPTZ)) ELSE EPOCH(CAST({text} AS TIMESTAMP)) END"
-        )
+        return category_code(statement, column)
+    dialect, cell = statement.dialect, statement.cell(column.name)
+    spelt = dialect.date_text(cell) if column.kind is DATE else dialect.text(cell)
+    text, is_text = statement.let(f"LOWER(TRIM({spelt}))"), statement.let(dialect.is_text(cell))
+    if column.kind is NUMBER:
+        value = _number(statement, column, text, is_text)
+    elif column.kind is DATE:
+        value = date_seconds(statement, column, text)
     else:
-        seconds = f"DATE_DIFF('second', CAST('1970-01-01' AS TIMESTAMP), CAST({cell} AS TIMESTAMP))"
-    return (
-        f"CASE {text} WHEN 'infinity' THEN {double(LAST_DAY)} "
-        f"WHEN '-infinity' THEN {double(FIRST_DAY)} ELSE {seconds} END"
+        value = duration_seconds(statement, column, text)
+    cases = [f"WHEN {text} IS NULL OR {_among(statement, text, gap_words(column))} THEN {MISSING}"]
+    if zero := [word.strip().lower() for word in column.rules.zero]:
+        cases.insert(0, f"WHEN {_among(statement, text, zero)} THEN 0")
+    if column.kind is NUMBER and len(marks := marked_numbers(column.rules.na, column.decimal)):
+        cases.append(f"WHEN {value} IN ({', '.join(map(double, marks))}) THEN {MISSING}")
+    cases.append(f"WHEN ABS({value}) <= 1e300 THEN {value}")
+    return statement.let(f"CASE {' '.join(cases)} END")
+
+
+def date_part(statement: Statement, seconds: str, part: str) -> str:
+    value = calendar_part(seconds, part, _ARITHMETIC)
+    return statement.let(f"CASE WHEN {seconds} = {MISSING} THEN {seconds} ELSE {value} END")
+
+
+def _among(statement: Statement, text: str, words: Iterable[str]) -> str:
+    return f"{text} IN ({', '.join(map(statement.literal, dict.fromkeys(words)))})"
+
+
+def _number(statement: Statement, column: Column, text: str, is_text: str) -> str:
+    dialect, unit, bare = statement.dialect, column.rules.unit, text
+    if unit:
+        for spelling in unit_spellings(unit):
+            bare = f"REPLACE({bare}, {statement.literal(spelling)}, ' ')"
+        bare = statement.let(f"REPLACE(TRIM({bare}), '- ', '-')")
+    has_unit = f"{bare} <> {text}"
+    if column.decimal == ",":
+        swapped = f"REPLACE(REPLACE(REPLACE({bare}, '.', '#'), ',', '.'), '#', ',')"
+        bare = statement.let(f"CASE WHEN {is_text} THEN {swapped} ELSE {bare} END")
+    plain, is_misplaced = (
+        f"REPLACE({bare}, ',', '')",
+        dialect.like(dialect.joined(bare, "'x'"), *_NO_GROUPING),
     )
-
-
-def _seconds(cell: str, kind: Kind, dialect: str) -> str:
-    """Of a duration, or of a clock time since midnight."""
-    if dialect == "sqlite":
-        return _julian_seconds(cell, _JULIAN_DAY_OF_A_BARE_TIME)
-    if dialect == "duckdb":
-        return f"EPOCH(CAST({cell} AS {'INTERVAL' if kind is DURATION else 'TIME'}))"
-    return f"EPOCH({cell})"
-
-
-def _julian_seconds(cell: str, origin: float) -> str:
-    """SQLite keeps milliseconds. Without rounding, 09:00 could fall in the hour before."""
-    return f"ROUND((JULIANDAY({cell}) - {origin}) * 86400, 3)"
-
-
-def _code(statement: Statement, cell: str, categories: Sequence[str]) -> str:
-    codes = spelled_codes(categories)
-    cases = [f"WHEN {statement.literal(text)} THEN {code}" for text, code in codes.items()]
-    text = f"CAST({cell} AS TEXT)"
-    if all(category == category.strip() for category in categories):
-        text = f"TRIM({text})"
-    code = f"CASE {text} {' '.join(cases)} ELSE {UNSEEN} END"
-    return f"CASE WHEN {cell} IS NULL THEN {double(MISSING)} ELSE {code} END"
+    number = statement.let(
+        f"CASE WHEN {dialect.is_numeral(bare)} THEN {dialect.number(bare)} "
+        f"WHEN {dialect.is_numeral(plain)} AND NOT {is_misplaced} THEN {dialect.number(plain)} "
+        f"WHEN {text} = 'true' THEN 1 WHEN {text} = 'false' THEN 0 END"
+    )
+    if not unit or is_currency(unit):
+        return number
+    amount = f"{number} / 1e2" if unit == "%" else number
+    return statement.let(
+        f"CASE WHEN {has_unit} THEN {amount} WHEN NOT {is_text} OR {number} = 0 THEN {number} END"
+    )

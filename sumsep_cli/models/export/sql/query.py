@@ -1,154 +1,111 @@
-"""The whole query: it reads the user's table, scores each distinct row, and joins the scores back.
-
-Rows are joined back by their values. A row number would be simpler, but a database may number the
-rows of one table differently each time that it reads them.
-"""
+"""The whole query: it reads the user's table, and scores each distinct row."""
 
 import warnings
 from collections import Counter
 
-import numpy as np
-
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.export.sql.inputs import date_part, read_column
-from sumsep_cli.models.export.sql.layers import Curves, Layer, model_layers
-from sumsep_cli.models.export.sql.statement import SOURCE, TESTED_DIALECTS, Statement, double
-from sumsep_cli.models.export.sql.steps import add_layer, at_least, output_column
+from sumsep_cli.models.export.layers import Layer, model_layers
+from sumsep_cli.models.export.sql.dialects import Dialect, chained, double
+from sumsep_cli.models.export.sql.inputs import MISSING, date_part, read_column
+from sumsep_cli.models.export.sql.layer import layer_outputs
+from sumsep_cli.models.export.sql.statement import Statement
 from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.tables.columns.column import needed_inputs
 
-# SQLite and DuckDB nest expressions 1,000 deep, and PostgreSQL selects 1,664 columns.
-MOST_COLUMNS = 500
+MOST_COLUMNS = 500  # a step holds three values for each, and PostgreSQL selects 1,664
 MOST_CLASSES = 100
 MOST_NUMBERS = 2_000_000
-_IGNORE_CASE = ("duckdb", "sqlite")  # even in quoted names
-_LEAST_EXPONENT = "-700e0"  # PostgreSQL fails on an underflow
 _TOO_LARGE = "Fit a smaller model, with fewer columns or a lower rank or level, or export to ONNX."
 
 
 def sql_query(model: FittedModel, table: str = "data", dialect: str = "duckdb") -> str:
     """One statement that selects the table's columns and the predictions. See docs/shipping.md."""
     statement, needed = Statement(table, dialect), needed_inputs(model.columns)
-    projection, layer = model_layers(model.scorer)
-    _check_size(model, needed, [layer] if projection is None else [projection, layer])
-    _check_names([model.columns[i].name for i in needed], dialect)
-    if dialect not in TESTED_DIALECTS:
+    projection, layer = model_layers(model)
+    _check_size(model, [layer] if projection is None else [projection, layer])
+    _check_names([model.columns[i].name for i in needed], statement.dialect)
+
+    read = {i: read_column(statement, model.columns[i]) for i in needed}
+    for i, column in enumerate(model.columns):
+        if column.source is not None and column.varies:
+            read[i] = date_part(statement, read[column.source], str(column.date_part))
+    exposure = model.exposure_column and read_column(statement, model.exposure_column)
+    inputs = [read.get(i, "") for i in range(len(model.columns))]
+    if projection is not None:
+        inputs = layer_outputs(statement, projection, inputs) + inputs
+    scores = layer_outputs(statement, layer, inputs)
+    if model.classes is None:
+        outputs = {"prediction": _number(model, scores[0], exposure)}
+    else:
+        outputs = _classes(statement, model, scores)
+    names = _free_names(list(outputs), model.input_names, statement.dialect.longest_name)
+    query = statement.finish(dict(zip(map(statement.name, names), outputs.values(), strict=True)))
+
+    if len(query) > (limit := statement.dialect.longest_query):
+        raise InputError(
+            f"The query has {len(query):,} characters, and {dialect} takes {limit:,}. {_TOO_LARGE}"
+        )
+    if not statement.dialect.is_tried:
         warnings.warn(
             f"The query is untried in {dialect}. Compare its results with Python's before use.",
             stacklevel=3,
         )
-
-    keys = {f"x{i}": read_column(statement, model.columns[i]) for i in needed} or {"x0": "0e0"}
-    selected = ", ".join(f"{value} AS {key}" for key, value in keys.items())
-    statement.add_step("sumsep_distinct", f"SELECT DISTINCT {selected} FROM {SOURCE}")
-    statement.add_step(
-        "sumsep_rows",
-        f"SELECT ROW_NUMBER() OVER (ORDER BY {', '.join(keys)}) AS id, {', '.join(keys)} "
-        "FROM sumsep_distinct",
-        once=True,
-    )
-    rows = "sumsep_rows"
-    inputs = [
-        f"x{i}" if column.source is None else date_part(f"x{column.source}", str(column.date_part))
-        for i, column in enumerate(model.columns)
-    ]
-    if not layer.curves:  # the steps need one curve to join on
-        inputs, layer = ["0e0"], _level_layer(layer)
-    elif projection is not None:
-        rows, inputs = _add_projection(statement, projection, inputs)
-    if model.classes is not None and len(model.classes) == 2:
-        # The softmax of (0, g) is the logistic function.
-        signs = np.array([0 if model.has_probabilities else -1, 1])
-        layer = layer._replace(mixing=layer.mixing * signs, intercepts=layer.intercepts * signs)
-    sums = add_layer(statement, "sumsep", layer, rows, inputs)
-
-    add_outputs = _add_number if model.classes is None else _add_classes
-    outputs = add_outputs(statement, model, sums)
-    statement.add_step(
-        "sumsep_scored",
-        "SELECT * FROM sumsep_outputs JOIN sumsep_rows USING (id)",
-        once=True,
-    )
-    same_row = " AND ".join(f"s.{key} = {value}" for key, value in keys.items())
-    return statement.finish(
-        _with_free_names(outputs, model.input_names),
-        f"FROM {SOURCE} LEFT JOIN sumsep_scored AS s ON {same_row}",
-    )
+    return query
 
 
-def _add_projection(
-    statement: Statement, projection: Layer, inputs: list[str]
-) -> tuple[str, list[str]]:
-    """Returns the step and the inputs of the next layer: the directions, and then the columns."""
-    sums = add_layer(statement, "sumsep_projection", projection, "sumsep_rows", inputs)
-    directions = [f"z{k}" for k in range(len(projection.intercepts))]
-    selected = ", ".join(f"{output_column(k)} AS {name}" for k, name in enumerate(directions))
-    statement.add_step(
-        "sumsep_projected",
-        f"""SELECT * FROM (SELECT id, {selected} FROM {sums} GROUP BY id) AS directions
-        JOIN sumsep_rows USING (id)""",
-        once=True,
-    )
-    return "sumsep_projected", directions + inputs
+def _number(model: FittedModel, score: str, exposure: str | None) -> str:
+    value = {"log": _exp(score), "floor": _at_least(score, "0")}.get(model.link, score)
+    if not exposure:
+        return value
+    return f"CASE WHEN {exposure} >= 0 AND {exposure} < {MISSING} THEN {exposure} * {value} END"
 
 
-def _add_number(statement: Statement, model: FittedModel, sums: str) -> dict[str, str]:
-    """Adds `sumsep_outputs`, and returns the last selection's outputs, as does `_add_classes`."""
-    value = f"EXP({at_least('score', _LEAST_EXPONENT)})" if model.link == "log" else "score"
-    value = at_least(value, "0") if model.link == "floor" else value
-    statement.add_step("sumsep_outputs", f"SELECT id, {value} AS predicted FROM {sums}")
-    if model.exposure is None:
-        return {"prediction": "s.predicted"}
-    return {"prediction": f"s.predicted * CAST({statement.column(model.exposure)} AS DOUBLE)"}
-
-
-def _add_classes(statement: Statement, model: FittedModel, sums: str) -> dict[str, str]:
+def _classes(statement: Statement, model: FittedModel, scores: list[str]) -> dict[str, str]:
     assert model.classes is not None
-    classes, places = model.classes.tolist(), range(len(model.classes))
-    positive = None if model.threshold is None else model.positive
-    # The best of the classes that the threshold does not settle.
-    best = "score" if positive is None else f"CASE WHEN output_number <> {positive} THEN score END"
-    scores = ", ".join(f"{output_column(k)} AS g{k}" for k in places)
-    statement.add_step(
-        "sumsep_scores",
-        f"SELECT id, MAX(score) AS top_score, MAX({best}) AS best, {scores} "
-        f"FROM {sums} GROUP BY id",
-    )
-    odds = [f"EXP({at_least(f'g{k} - top_score', _LEAST_EXPONENT)}) AS e{k}" for k in places]
-    statement.add_step("sumsep_outputs", f"SELECT *, {', '.join(odds)} FROM sumsep_scores")
-
-    total = " + ".join(f"s.e{k}" for k in places)
+    classes, let = model.classes.tolist(), statement.let
+    if len(classes) == 2:  # the softmax of (0, g) is the logistic function
+        scores = [let(f"{0 if model.has_probabilities else -1} * {scores[0]}"), scores[0]]
     labels = [statement.literal(c if isinstance(c, int | float) else str(c)) for c in classes]
-    cases = [f"WHEN s.g{k} = s.best THEN {labels[k]}" for k in places if k != positive]
-    if positive is not None and model.threshold is not None:
-        is_reached = f"s.e{positive} / ({total}) >= {double(model.threshold)}"
-        cases.insert(0, f"WHEN {is_reached} THEN {labels[positive]}")
+    positive = None if model.threshold is None else model.positive
+    others = [k for k in range(len(classes)) if k != positive]
+    best = let(statement.dialect.greatest([scores[k] for k in others]))
+    cases = [f"WHEN {scores[k]} = {best} THEN {labels[k]}" for k in others]
+    by_class = {f"score_{label}": score for label, score in zip(classes, scores, strict=True)}
     if model.has_probabilities:
-        by_class = {f"p_{classes[k]}": f"s.e{k} / ({total})" for k in places}
-    else:
-        by_class = {f"score_{classes[k]}": f"s.g{k}" for k in places}
+        top = let(statement.dialect.greatest(scores))
+        odds = [let(_exp(f"({score} - {top})")) for score in scores]
+        total = let(chained("+", odds))
+        by_class = {f"p_{c}": f"{own} / {total}" for c, own in zip(classes, odds, strict=True)}
+        if positive is not None and model.threshold is not None:
+            is_reached = f"{odds[positive]} / {total} >= {double(model.threshold)}"
+            cases.insert(0, f"WHEN {is_reached} THEN {labels[positive]}")
     return {"prediction": f"CASE {' '.join(cases)} END"} | by_class
 
 
-def _level_layer(layer: Layer) -> Layer:
-    constant = layer.intercepts + layer.mixing.sum(axis=0)
-    curve = Curves(0, np.zeros(1), np.zeros(1, int), np.ones((2, 1)))
-    return Layer([curve], np.zeros((1, len(constant))), constant)
+def _exp(value: str) -> str:
+    return f"EXP({_at_least(value, '-700')})"  # PostgreSQL fails on an underflow
 
 
-def _with_free_names(outputs: dict[str, str], inputs: list[str]) -> dict[str, str]:
-    taken, renamed = {name.lower() for name in inputs}, {}
-    for name, value in outputs.items():
+def _at_least(value: str, least: str) -> str:
+    return f"CASE WHEN {value} < {least} THEN {least} ELSE {value} END"
+
+
+def _free_names(outputs: list[str], inputs: list[str], longest: int) -> list[str]:
+    """A name that the database would cut short ends in its output's number."""
+    taken, names = {name.lower() for name in inputs}, []
+    for place, name in enumerate(outputs):
+        if len(name.encode()) > longest:
+            name = f"{name.encode()[: longest - 6].decode(errors='ignore')}_{place}"
         while name.lower() in taken:
             name += "_"
         taken.add(name.lower())
-        renamed[name] = value
-    return renamed
+        names.append(name)
+    return names
 
 
-def _check_size(model: FittedModel, needed: list[int], layers: list[Layer]) -> None:
+def _check_size(model: FittedModel, layers: list[Layer]) -> None:
     sizes = [
-        (len(needed), MOST_COLUMNS, "columns"),
+        (sum(column.varies for column in model.columns), MOST_COLUMNS, "columns"),
         (0 if model.classes is None else len(model.classes), MOST_CLASSES, "classes"),
         (len(layers[0].intercepts) * model.is_projected, MOST_COLUMNS, "directions"),
         (sum(layer.n_numbers() for layer in layers), MOST_NUMBERS, "coefficients"),
@@ -160,10 +117,13 @@ def _check_size(model: FittedModel, needed: list[int], layers: list[Layer]) -> N
             )
 
 
-def _check_names(names: list[str], dialect: str) -> None:
-    counts = Counter(name.lower() for name in names)
-    if dialect in _IGNORE_CASE and (alike := [n for n in names if counts[n.lower()] > 1]):
+def _check_names(names: list[str], dialect: Dialect) -> None:
+    def as_known(name: str) -> bytes:
+        return (name.lower() if dialect.ignores_case else name).encode()[: dialect.longest_name]
+
+    counts = Counter(map(as_known, names))
+    if alike := [name for name in names if counts[as_known(name)] > 1]:
         raise InputError(
-            f"To {dialect}, the columns {' and '.join(map(repr, alike))} have the same name. "
+            f"To {dialect.name}, the columns {' and '.join(map(repr, alike))} have the same name. "
             "Rename one, and fit again."
         )

@@ -1,129 +1,133 @@
-"""Writing one statement, step by step, in a dialect.
+"""Writing one statement as a chain of steps, each of which adds values to those of the one before.
 
-Steps are written in DuckDB's SQL, which sqlglot translates. A user's text is never part of what is
-parsed: it enters as a placeholder, and sqlglot quotes it.
+A user's text stays a placeholder until the end, when sqlglot quotes it.
 """
 
 import csv
-from typing import Any
+import re
+from typing import Any, NamedTuple
 
-import sqlglot
 from sqlglot import exp
-from sqlglot.dialects.dialect import Dialects
 
 from sumsep_cli.errors import InputError
-from sumsep_cli.models.export.sql.tables import Table
+from sumsep_cli.models.export.sql.dialects import DIALECTS
 from sumsep_cli.models.inputs.limits import check_choice
 
-DIALECTS = sorted(dialect.value for dialect in Dialects if dialect.value)
-TESTED_DIALECTS = ("duckdb", "postgres", "sqlite")
 SOURCE = "sumsep_input"  # what the steps call the user's table
+_VALUE, _QUOTED = re.compile(r"\bv\d+\b"), re.compile(r"\$q(\d+)")
+
+
+class Sums(NamedTuple):
+    """A step that pairs each row with each of a table's terms, and adds up over the terms."""
+
+    table: str
+    term: str
+    condition: str  # for a row to go on
 
 
 class Statement:
     def __init__(self, table: str, dialect: str) -> None:
-        check_choice("dialect", dialect, DIALECTS)
-        self.dialect, self._source = dialect, _table(table)
-        self._steps: list[str] = []
-        self._tables: list[str] = []
-        self._quoted: dict[str, Any] = {}
+        check_choice("dialect", dialect, list(DIALECTS))
+        self._quoted: list[str] = []
+        self.dialect = DIALECTS[dialect](self.literal)
+        self._source = f"{'.'.join(map(self.name, _table_parts(table)))} AS {SOURCE}"
+        self._cells: list[str] = []
+        self._values: dict[str, tuple[int, str]] = {}  # each one's step and expression
+        self._sums: dict[int, Sums] = {}
+        self.tables: list[str] = []
 
     def literal(self, value: str | float | bool) -> str:
-        if isinstance(value, str):
-            _check_text(value)
-        return self._placeholder(exp.convert(value))
+        return self._placeholder(exp.convert(value), str(value))
 
-    def column(self, name: str) -> str:
+    def name(self, text: str) -> str:
+        if not text:
+            raise InputError("SQL has no name for a column called ''. Name it, and fit again.")
+        return self._placeholder(exp.Identifier(this=text, quoted=True), text)
+
+    def cell(self, name: str) -> str:
         """Of the user's table. Unqualified, SQLite would read an absent column's name as text."""
-        return self._placeholder(exp.column(_identifier(name), SOURCE))
+        self._cells.append(f"{SOURCE}.{self.name(name)}")
+        return self._cells[-1]
 
-    def add_step(self, name: str, select: str, once: bool = False) -> None:
-        """With `once`, the database is told to keep the result, not to compute it at each use."""
-        self._steps.append(self._named(name, self._translate(self._parse(select)), once))
+    def let(self, expression: str) -> str:
+        """A name for an expression of cells, or of other names, which is computed once a row."""
+        steps = [self._values[name][0] + 1 for name in _VALUE.findall(expression)]
+        step = max(steps, default=0)
+        return self._add(step + (step in self._sums), expression)
 
-    def add_table(self, name: str, table: Table) -> None:
-        names, count = table.integers + table.doubles, len(table.integers)
-        rows = [[*map(str, map(int, row[:count])), *map(double, row[count:])] for row in table.rows]
-        if self.dialect == "duckdb":  # it reads one text ten times as fast as as many literals
-            text = ",\n".join(f"[{', '.join(row)}]" for row in rows)
-            cells = [f"r[{place + 1}]" for place in range(len(names))]
-            source = f"(SELECT UNNEST(CAST('[\n{text}]' AS DOUBLE[][])) AS r)"
-        else:
-            cells = [f"column{place + 1}" for place in range(len(names))]  # as SQLite names them
-            tuples = [exp.Tuple(expressions=[_number(cell) for cell in row]) for row in rows]
-            alias = exp.TableAlias(this=exp.to_identifier("v"))
-            if self.dialect != "sqlite":
-                alias.set("columns", [exp.to_identifier(cell) for cell in cells])
-            values = exp.select("*").from_(exp.Values(expressions=tuples, alias=alias))
-            source = values.sql(self.dialect, copy=False).removeprefix("SELECT * FROM ")
-            source = source.replace("), (", "),\n(")
-        kinds = ["INT"] * count + ["DOUBLE"] * len(table.doubles)
-        casts = [f"CAST({c} AS {k}) AS {n}" for c, k, n in zip(cells, kinds, names, strict=True)]
-        select = self._parse(f"SELECT {', '.join(casts)}").sql(self.dialect)
-        self._tables.append(self._named(name, f"{select}\nFROM {source}", once=True))
+    def let_sums(self, sums: Sums, weights: list[str]) -> list[str]:
+        """Names for the sums of the term times each of `weights`."""
+        step = 1 + max(step for step, _ in self._values.values())
+        self._sums[step] = sums
+        return [self._add(step, f"SUM(term * {weight})") for weight in weights]
 
-    def finish(self, outputs: dict[str, str], rest: str) -> str:
-        """The statement that selects the table's columns and `outputs`, by name, from `rest`."""
-        select: Any = self._parse(f"SELECT {SOURCE}.*, {', '.join(outputs.values())} {rest}")
-        for name, value in zip(outputs, select.expressions[1:], strict=True):
-            value.replace(exp.alias_(value, _identifier(name)))
-        steps = ",\n".join(self._tables + self._steps)
-        return f"WITH\n{steps}\n{self._translate(select)};\n"
+    def finish(self, outputs: dict[str, str]) -> str:
+        """The statement that selects the table's columns and `outputs`, by their names.
 
-    def _placeholder(self, quoted: Any) -> str:
-        self._quoted[name := f"q{len(self._quoted)}"] = quoted
-        return f"${name}"
+        Rows are joined back by their values. A row number would be simpler, but a database may
+        number the rows of one table differently each time that it reads them.
+        """
+        dialect, last = self.dialect, max(step for step, _ in self._values.values())
+        key = dialect.key([dialect.text(cell) for cell in self._cells]) if self._cells else "'-'"
+        scored = _VALUE.sub(r"s.\g<0>", ",\n  ".join(f"{v} AS {k}" for k, v in outputs.items()))
+        needed, steps = set(_VALUE.findall(scored)), list[str]()
+        for step in range(last, -1, -1):
+            select = self._select(step, sorted(needed, key=lambda name: int(name[1:])), key)
+            needed = set(_VALUE.findall(re.sub(r" AS v\d+", "", select)))
+            fence = "" if dialect.once else dialect.fence
+            steps.insert(0, f"sumsep_{step} AS {dialect.once}(\n{select}{fence}\n)")
+        text, scores = (
+            ",\n".join(self.tables + steps),
+            dialect.indexed(f"sumsep_{last}", "sumsep_0"),
+        )
+        text = f"""WITH\n{text}\nSELECT {SOURCE}.*,\n  {scored}
+FROM {self._source}\nLEFT JOIN {scores} AS s ON s.id = {key};\n"""
+        return _QUOTED.sub(lambda found: self._quoted[int(found[1])], text)
 
-    def _parse(self, select: str) -> Any:
-        tree = sqlglot.parse_one(select, read="duckdb")
-        for node in list(tree.find_all(exp.Placeholder, exp.Table)):
-            if isinstance(node, exp.Placeholder):
-                node.replace(self._quoted[node.name].copy())
-            elif node.name == SOURCE:
-                node.replace(self._source.copy())
-        return tree
+    def _select(self, step: int, names: list[str], key: str) -> str:
+        sums, before = self._sums.get(step), f"sumsep_{step - 1}"
+        kept = [name for name in names if self._values[name][0] < step]
+        new = [f"{self._values[name][1]} AS {name}" for name in names if name not in kept]
+        listed = ",\n  ".join
+        if step == 0:
+            return f"SELECT DISTINCT {listed([f'{key} AS id', *new])}\nFROM {self._source}"
+        if sums is None:
+            return f"SELECT {listed([', '.join(['id', *kept]), *new])}\nFROM {before}"
+        weights = dict.fromkeys(re.findall(r"\bw\d+", " ".join(new)))
+        fence = self.dialect.fence
+        if self.dialect.has_lateral:
+            fence *= len(weights) > 1
+            terms = f"SELECT {', '.join(weights)}, {sums.term} AS term\nFROM {sums.table}{fence}"
+            return (
+                f"SELECT {', '.join(['id', *kept])}, sums.* FROM {before} CROSS JOIN LATERAL (\n"
+                f"SELECT {listed(new)}\nFROM ({terms}) AS terms) AS sums\nWHERE {sums.condition}"
+            )
+        terms = (
+            f"SELECT {', '.join(['id', *kept, *weights])}, {sums.term} AS term\n"
+            f"FROM (SELECT * FROM {before} WHERE {sums.condition}) AS r CROSS JOIN {sums.table}"
+        )
+        selected = listed(["id", *(f"MAX({name}) AS {name}" for name in kept), *new])
+        return f"SELECT {selected}\nFROM ({terms}{fence}) AS terms GROUP BY id"
 
-    def _translate(self, select: exp.Expression) -> str:
-        # Older versions of sqlglot indent the second line of a name too.
-        pretty = not any("\n" in name.name for name in select.find_all(exp.Identifier))
-        return select.sql(self.dialect, copy=False, pretty=pretty, max_text_width=100)
+    def _add(self, step: int, expression: str) -> str:
+        self._values[name := f"v{len(self._values)}"] = step, expression
+        return name
 
-    def _named(self, name: str, select: str, once: bool) -> str:
-        hint = "MATERIALIZED " if once and self.dialect in TESTED_DIALECTS else ""
-        return f"{name} AS {hint}(\n{select}\n)"
-
-
-def double(value: float) -> str:
-    """With every digit, and with an exponent, without which databases read it as a decimal."""
-    text = repr(float(value)).removesuffix(".0")
-    return text if "e" in text else f"{text}e0"
+    def _placeholder(self, quoted: Any, text: str) -> str:
+        if "\0" in text:
+            raise InputError(
+                f"SQL cannot hold the NUL character in {text[:80]!r}. Remove it, and fit again."
+            )
+        self._quoted.append(quoted.sql(self.dialect.name))
+        return f"$q{len(self._quoted) - 1}"
 
 
-def _number(text: str) -> exp.Literal:
-    return exp.Literal(this=text, is_string=False)
-
-
-def _table(name: str) -> exp.Table:
-    """From a name such as `loans`, `risk.loans` or `"loans.2024"`."""
+def _table_parts(name: str) -> list[str]:
+    """Of a name such as `loans`, `risk.loans` or `"loans.2024"`."""
     try:
         [parts] = csv.reader([name], delimiter=".")
     except csv.Error:
         parts = []
     if not 1 <= len(parts) <= 3 or not all(parts):
         raise InputError(f"The table must be named as in loans or risk.loans, not {name!r}.")
-    names = dict(zip(("this", "db", "catalog"), map(_identifier, reversed(parts)), strict=False))
-    return exp.Table(**names, alias=exp.TableAlias(this=exp.to_identifier(SOURCE)))
-
-
-def _identifier(name: str) -> exp.Identifier:
-    if not name:
-        raise InputError("SQL has no name for a column called ''. Name it, and fit again.")
-    _check_text(name)
-    return exp.Identifier(this=name, quoted=True)
-
-
-def _check_text(text: str) -> None:
-    if "\0" in text:
-        raise InputError(
-            f"SQL cannot hold the NUL character in {text!r}. Remove it, and fit again."
-        )
+    return parts

@@ -6,6 +6,6 @@ from sumsep_cli.tables.columns.kinds.date import DATE
 from sumsep_cli.tables.columns.kinds.number import NUMBER
 from sumsep_cli.tables.columns.kinds.times import CLOCK, DURATION
 
-KINDS: tuple[Kind, ...] = (DATE, NUMBER, DURATION, CLOCK, CATEGORY)  # in the order of trying
+KINDS: tuple[Kind, ...] = (DATE, DURATION, CLOCK, NUMBER, CATEGORY)  # in the order of trying
 
 __all__ = ["CATEGORY", "CLOCK", "DATE", "DURATION", "KINDS", "NUMBER", "Kind"]

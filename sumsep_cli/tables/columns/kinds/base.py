@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from sumsep_cli.tables.columns.values import Facts, Values
+from sumsep_cli.tables.columns.values import ColumnFields, Values
 
 
 class Kind(ABC):
@@ -29,7 +29,11 @@ class Kind(ABC):
     def label(self, number: float) -> str:
         """A value as people write it."""
 
-    def learn(self, values: Values) -> tuple[np.ndarray, Facts]:
+    def survey(self, values: Values) -> bool:
+        """Record what these rows show of a convention. False if further rows could settle it."""
+        return True
+
+    def learn(self, values: Values) -> tuple[np.ndarray, ColumnFields]:
         """The same numbers for training rows, and what a model needs to read new rows alike."""
         return self.read(values), {}
 
@@ -37,6 +41,6 @@ class Kind(ABC):
         """The reason to leave a column out, if there is one."""
         return None
 
-    def to_pandas(self, numbers: np.ndarray, facts: Facts) -> Any:
+    def to_pandas(self, numbers: np.ndarray, fields: ColumnFields) -> Any:
         """The column in the type that says its kind."""
         return numbers

@@ -17,8 +17,9 @@ from sumsep_cli.tables.columns.arrow import to_arrow
 from sumsep_cli.tables.columns.column import Column
 from sumsep_cli.tables.columns.kinds import CATEGORY, NUMBER
 from sumsep_cli.tables.columns.messages import left_out, listed, one_note
+from sumsep_cli.tables.columns.reading import Reading
 from sumsep_cli.tables.columns.typer import recorded, survey, type_column
-from sumsep_cli.tables.columns.values import Facts, Style, Values
+from sumsep_cli.tables.columns.values import ColumnFields, Values
 
 _TRUTH_VALUES = ("False", "True")
 _COUNTER = (
@@ -89,50 +90,54 @@ def check_width(found: int, expected: int) -> None:
 
 def learn(
     frame: pd.DataFrame, names: list[str], use: Collection[str]
-) -> tuple[np.ndarray, dict[int, Facts]]:
+) -> tuple[np.ndarray, dict[int, ColumnFields]]:
     """The matrix, and by place the fields of each `Column` that is not a plain number."""
     _check_shape(frame.shape)
     _refuse_repeated(names, names)
     if unknown := [name for name in use if name not in names]:
         raise unknown_name("column in `use`", unknown[0], names)
-    dtypes, style, from_file = frame.dtypes.tolist(), Style(), recorded(frame)
+    dtypes, reading, from_file = frame.dtypes.tolist(), Reading(), recorded(frame)
     plain = [i for i, dtype in enumerate(dtypes) if dtype.kind in "biuf"]
     matrix = _matrix_with(frame, plain, plain, len(names))
-    others = {
-        i: _values(frame, i, names[i], style, {}) for i in sorted({*range(len(names))} - {*plain})
-    }
+    # Floats may merge long codes.
+    typed = {i for i in plain if dtypes[i].kind in "bf" or not np.fmax.reduce(matrix[:, i]) >= 1e15}
+    others = {i: _values(frame, i, names[i], reading) for i in range(len(names)) if i not in typed}
     survey(others.values())
-    facts: dict[int, Facts] = {}
+    fields: dict[int, ColumnFields] = {}
     reasons = {}
     for i, name in enumerate(names):
-        fact: Facts = {}
+        own: ColumnFields = {}
         reason = None
         if i in others:
-            _, matrix[:, i], fact, reason = type_column(others.pop(i))
+            _, matrix[:, i], own, reason = type_column(others.pop(i))
         elif dtypes[i].kind == "b":
-            fact = _truth_values(matrix, i)
+            own = _truth_values(matrix, i)
         elif len(names) > 1 and ids.numbers_the_rows(name, matrix[:, i]):
             reason = ids.ROW_NUMBER
         spelling = from_file.get(name, {})
-        is_wanted = spelling.pop("use", name in use)
-        if not (is_wanted or reason or fact) and ids.could_number_the_rows(name, matrix[:, i]):
-            style.remarks.setdefault(_COUNTER, {})[name] = ""
+        is_wanted = name in use or name in from_file  # the commands judge their files
+        if not (is_wanted or reason or own) and ids.could_number_the_rows(name, matrix[:, i]):
+            reading.remark(name, _COUNTER)
         if not is_wanted and reason:
             reasons[name], matrix[:, i] = reason, 0
-            fact = {"categories": ()}
-        if fact or spelling:
-            facts[i] = {**fact, **spelling}
-    warn(([left_out(reasons, f"set use={[*reasons][:1]}")] if reasons else []) + style.notes())
-    return matrix, facts
+            own = {"categories": ()}
+        if own or spelling:
+            fields[i] = {**own, **spelling}
+    warn(([left_out(reasons, f"set use={[*reasons][:1]}")] if reasons else []) + reading.notes())
+    return matrix, fields
 
 
-def _values(frame: pd.DataFrame, place: int, name: str, style: Style, trained: Facts) -> Values:
+def _values(
+    frame: pd.DataFrame, place: int, name: str, reading: Reading, trained: Column | None = None
+) -> Values:
     array = to_arrow(frame.iloc[:, place])
-    return Values(name, array, style, declared=pa.types.is_dictionary(array.type), trained=trained)
+    return Values(
+        name, array, reading, declared=pa.types.is_dictionary(array.type), trained=trained
+    )
 
 
 def read(
-    X: Any, inputs: Sequence[Column], needed: list[int], by_name: bool, style: Style
+    X: Any, inputs: Sequence[Column], needed: list[int], by_name: bool, reading: Reading
 ) -> np.ndarray:
     """The matrix of a frame to predict on. Only the columns at the places `needed` are read."""
     names = column_names(X)
@@ -152,37 +157,33 @@ def read(
     _check_shape((len(X), len(inputs)))
     if not needed:
         return np.zeros((len(X), len(inputs)))
-    return _read_needed(to_pandas(X, places), inputs, needed, style)
+    return _read_needed(to_pandas(X, places), inputs, needed, reading)
 
 
-def read_array(X: Any, inputs: Sequence[Column], needed: list[int], style: Style) -> np.ndarray:
+def read_array(X: Any, inputs: Sequence[Column], needed: list[int], reading: Reading) -> np.ndarray:
     """The same for an array or a list of rows, in which a time may also be given in seconds."""
     frame = pd.DataFrame(X).infer_objects()
     for i in needed:
         kind = inputs[i].kind
         if kind not in (NUMBER, CATEGORY) and i < frame.shape[1] and frame[i].dtype.kind in "iuf":
             frame[i] = kind.to_pandas(frame[i].to_numpy(float), inputs[i]._asdict())
-    return read(frame, inputs, needed, False, style)
+    return read(frame, inputs, needed, False, reading)
 
 
 def _read_needed(
-    frame: pd.DataFrame, inputs: Sequence[Column], needed: list[int], style: Style
+    frame: pd.DataFrame, inputs: Sequence[Column], needed: list[int], reading: Reading
 ) -> np.ndarray:
     dtypes = frame.dtypes.tolist()
     plain = [k for k, i in enumerate(needed) if _is_ready(dtypes[k], inputs[i])]
     matrix = _matrix_with(frame, plain, [needed[k] for k in plain], len(inputs))
     others = {
-        needed[k]: _values(frame, k, inputs[needed[k]].name, style, _expected(inputs[needed[k]]))
+        needed[k]: _values(frame, k, inputs[needed[k]].name, reading, inputs[needed[k]])
         for k in sorted(set(range(len(needed))).difference(plain))
     }
-    survey(values for i, values in others.items() if inputs[i].kind is not CATEGORY)
+    survey(others.values())
     for i, values in others.items():
         matrix[:, i] = inputs[i].kind.read(values)
     return matrix
-
-
-def _expected(column: Column) -> Facts:
-    return column._asdict() | {"decimal": column.decimal or "."}
 
 
 def _is_ready(dtype: Any, column: Column) -> bool:
@@ -207,7 +208,7 @@ def _matrix_with(frame: pd.DataFrame, taken: list[int], at: list[int], width: in
     return matrix
 
 
-def _truth_values(matrix: np.ndarray, i: int) -> Facts:
+def _truth_values(matrix: np.ndarray, i: int) -> ColumnFields:
     """True and False are categories, as they are in a file; their codes are 0 and 1 already."""
     varies = np.fmin.reduce(matrix[:, i]) < np.fmax.reduce(matrix[:, i])
     return {"categories": _TRUTH_VALUES} if varies else {}

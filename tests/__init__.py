@@ -1,0 +1,1 @@
+"""Also a package, so that the benchmarks can use its database servers."""
