@@ -10,7 +10,17 @@ PACKAGE = Path(__file__).parents[1] / "sumsep_cli"
 LAYERS = ["tables", "tasks", "datasets", "models", "evaluation", "bench", "report", "workflows"]
 MODEL_LAYERS = [
     *("kernels", "threads", "monitor", "stored_arrays", "inputs", "objectives", "separable"),
-    *("additive", "fitted", "explain", "auto", "saving", "export", "estimators"),
+    *(
+        "additive",
+        "local_terms",
+        "intervals",
+        "fitted",
+        "explain",
+        "auto",
+        "saving",
+        "export",
+        "estimators",
+    ),
 ]
 SHARED = {"errors", "files", "formulas", "old_pickles", "progress"}
 

@@ -7,7 +7,18 @@ from typing import Any, NamedTuple
 from threadpoolctl import threadpool_limits
 
 from benchmarks import sql
-from benchmarks.auto import ablation, comparison, constrained, growth, large_fits, release
+from benchmarks.auto import (
+    ablation,
+    comparison,
+    constrained,
+    growth,
+    insurance,
+    intervals,
+    large_fits,
+    release,
+    text,
+    time_series,
+)
 from benchmarks.auto.contest import Score, by_table, median_speed, speed_line, total_time
 from benchmarks.measure import Measurement
 from benchmarks.pages import RESULTS, run_parts, speed_table, write_page
@@ -64,7 +75,15 @@ CONTESTS = {
 MEASUREMENTS = {"large": large_fits.measure, "growth": growth.measure, "release": release.measure}
 MEASUREMENTS |= {"sql": sql.measure}
 PARTS = {name: contest.measure for name, contest in CONTESTS.items()} | MEASUREMENTS
-PARTS |= {"ablation": ablation.measure}
+# Each of these has `measure` and `table`.
+STUDIES = {
+    "insurance": insurance,
+    "text": text,
+    "time": time_series,
+    "intervals": intervals,
+    "ablation": ablation,
+}
+PARTS |= {name: study.measure for name, study in STUDIES.items()}
 
 
 def speeds(part: str, scores: list[Score]) -> Iterator[Measurement]:
@@ -88,9 +107,7 @@ def page(rows: dict[str, list[dict[str, Any]]]) -> list[Table]:
         lines += speeds(part, scores)
     lines += [Measurement(**row) for part in MEASUREMENTS for row in rows.get(part, [])]
     tables.append(speed_table(lines))
-    if "ablation" in rows:
-        tables.append(ablation.table([ablation.Ablation(**row) for row in rows["ablation"]]))
-    return tables
+    return tables + [study.table(rows[name]) for name, study in STUDIES.items() if name in rows]
 
 
 def main() -> None:

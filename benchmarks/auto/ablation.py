@@ -39,8 +39,9 @@ def variants() -> Iterator[tuple[str, AbstractContextManager]]:
     yield "the recipes on few columns", entrants_but(lambda recipe: recipe.few_columns)
     yield "Newton's method", patch.object(effort, "_NEWTON_OUTPUTS", 0)
     yield "the race: all recipes finish", patch.object(effort, "_FINALISTS", 2 * len(every))
+    yield "the fine knots", patch.object(effort, "_FINER", 0)
     yield "following the noise", patch.object(Objective, "given_noise", lambda self, *_: self)
-    exact = tuple(recipe._replace(rounds=False) for recipe in every)
+    exact = [recipe._replace(rounds=False) for recipe in every]
     yield "rounding to knots", patch.object(recipes, "ADAM_RECIPES", exact)
     yield "pruning", patch.object(tuning, "_PRUNING_LOSS", 0)
 
@@ -61,8 +62,8 @@ def measure(seed: int = 0) -> list[Ablation]:
     return found
 
 
-def table(rows: list[Ablation]) -> Table:
-    whole, *others = rows
+def table(rows: list[dict]) -> Table:
+    whole, *others = (Ablation(**row) for row in rows)
     header = ["Without", "Loss, geometric mean", "Most harmed table", "Time", "Median terms"]
     title = f"What each part earns, on the first fold of {len(whole.losses)} design tables"
     result = Table("ablation", title, header)

@@ -5,7 +5,13 @@ from pathlib import Path
 import click
 
 from sumsep_cli.cli.console import note
-from sumsep_cli.cli.judging import decision_options, echo_json, exposure_option, format_option
+from sumsep_cli.cli.judging import (
+    decision_options,
+    echo_json,
+    exposure_option,
+    format_option,
+    interval_option,
+)
 from sumsep_cli.cli.pictures import check_picture, save_picture
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
 from sumsep_cli.tables.options import ReadOptions
@@ -27,6 +33,7 @@ from sumsep_cli.tables.options import ReadOptions
     help="How much each row counts in the measures.  [default: that of training]",
 )
 @exposure_option
+@interval_option("The intervals to judge, of a model that has them.  [default: 0.9]")
 @click.option(
     "--plot",
     type=click.Path(path_type=Path),
@@ -44,6 +51,7 @@ def command(
     positive: str | None,
     weight: str | None,
     exposure: str | None,
+    interval: float | None,
     plot: Path | None,
     fmt: str,
     read_options: ReadOptions,
@@ -71,6 +79,10 @@ def command(
     training = TrainingFile.read(extra, model_file)
     decision = decision_for(model, positive, threshold, note)
     fitted = fitted_model(model)
+    if interval is not None:
+        fitted.check_intervals(interval)
+    elif fitted.intervals and not fitted.exposure:
+        interval = 0.9
     columns = TaskColumns.of(
         fitted, training, file, target=target, weight=weight, exposure=exposure
     )
@@ -85,7 +97,7 @@ def command(
         numbers=columns.names,
     )
     with model_notes():
-        judgement = evaluate(model, blocks, columns, decision, note)
+        judgement = evaluate(model, blocks, columns, decision, note, interval)
     if fmt == "json":
         echo_json(as_object(judgement))
     else:

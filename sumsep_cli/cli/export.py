@@ -20,12 +20,12 @@ _FLAGS = {"dialect": ".sql", "table": ".sql", "label": ".csv"}
     "-o",
     "--output",
     type=click.Path(path_type=Path),
-    help="A .onnx, .sql or .csv file.  [default: MODEL with .onnx]",
+    help="A .onnx, .sql, .csv or .html file.  [default: MODEL with .onnx]",
 )
 @click.option(
     "--dialect",
     metavar="NAME",
-    help="For .sql: duckdb, sqlite, postgres, or another that sqlglot writes.  [default: duckdb]",
+    help="For .sql: duckdb, sqlite, postgres, mysql, or the untried bigquery.  [default: duckdb]",
 )
 @click.option("--table", metavar="NAME", help="For .sql: the table to score.  [default: data]")
 @click.option("--label", metavar="CLASS", help="For .csv: the class that positive effects favour.")
@@ -36,6 +36,7 @@ def command(model_file: Path, output: Path | None, **flags: str | None) -> None:
     .onnx   an ONNX graph, with one input for each column that the model uses
     .sql    a query that adds the predictions to a table's columns
     .csv    each column's effect curve, with its band
+    .html   the model card, one page for a reviewer
     """
     from sumsep_cli.models.estimators.loading import load_model
 
@@ -48,7 +49,13 @@ def command(model_file: Path, output: Path | None, **flags: str | None) -> None:
     for name in given:
         if _FLAGS[name] != suffix:
             raise InputError(f"--{name} is for a {_FLAGS[name]} file. Name one with -o.")
-    write: Any = {".sql": _write_sql, ".csv": _write_effects}.get(suffix, _write_onnx)
+    writers = {
+        ".sql": _write_sql,
+        ".csv": _write_effects,
+        ".html": _write_card,
+        ".htm": _write_card,
+    }
+    write: Any = writers.get(suffix, _write_onnx)
     with model_notes():
         write(model, output, **given)
     note(f"Saved {output}.")
@@ -57,9 +64,7 @@ def command(model_file: Path, output: Path | None, **flags: str | None) -> None:
 def _write_onnx(model: Any, output: Path) -> None:
     model.to_onnx(output)
     if output.suffix.lower() != ".onnx":
-        note(
-            f"{output} holds ONNX. For a query or the effect curves, end the name in .sql or .csv."
-        )
+        note(f"{output} holds ONNX. For the other forms, end the name in .sql, .csv or .html.")
     if hasattr(model, "classes_") and not hasattr(model, "predict_proba"):
         note("This model gives no probabilities, so the graph's second output holds scores.")
 
@@ -68,6 +73,12 @@ def _write_sql(model: Any, output: Path, table: str = "data", dialect: str = "du
     write_atomically(output, model.to_sql(table, dialect))
     if hasattr(model, "classes_") and not hasattr(model, "predict_proba"):
         note("This model gives no probabilities, so the query selects score_CLASS for each class.")
+
+
+def _write_card(model: Any, output: Path) -> None:
+    from sumsep_cli.report.card import model_card
+
+    write_atomically(output, model_card(model))
 
 
 def _write_effects(model: Any, output: Path, label: str | None = None) -> None:

@@ -22,6 +22,8 @@ from sumsep_cli.tables.options import ReadOptions
 if TYPE_CHECKING:
     from sumsep_cli.datasets.dataset import Dataset
     from sumsep_cli.evaluation.protocol import Protocol
+    from sumsep_cli.models.fitted import FittedModel
+    from sumsep_cli.report.judging.fit_record import FitRecord
     from sumsep_cli.tasks.task import Task
     from sumsep_cli.workflows.estimating import Estimate, FoldPlan
     from sumsep_cli.workflows.fitting import Learner
@@ -58,7 +60,9 @@ def command(
     sumsep fit liver --model sumsep --loss hh --rank 2,4 -o model.json
     """
     from sumsep_cli.evaluation.leaks import guarded, repeated_id_notes
+    from sumsep_cli.models.explain.reasons import near_copy_notes
     from sumsep_cli.report.data_csv import frame_csv
+    from sumsep_cli.report.judging.fit_record import FitRecord
     from sumsep_cli.report.judging.fit_summary import columns_text, model_object, model_text
     from sumsep_cli.workflows.estimating import cross_validate, plan_folds
     from sumsep_cli.workflows.fitting import TimeBudget, check_roles
@@ -80,6 +84,8 @@ def command(
         *(plan.splits.notes if plan else []),
     ]:
         note(text)
+    if request.local_terms:
+        note("With local terms, the model file holds the training rows.")
     if cases.origins is None:
         task = replace(task, groups=cases.task().groups)
 
@@ -89,7 +95,9 @@ def command(
             budget.load_kernels()
             learner = replace(learner, time_limit=budget.share(1 + (plan.required if plan else 0)))
         estimator, chosen, seconds = _fit(learner, dataset, task)
-        _save(estimator, output, dataset, task, request.threshold)
+        save = partial(_save, estimator, output, dataset, task, request.threshold)
+        for text in near_copy_notes(save(record := FitRecord.of(dataset))):
+            note(text)
     summary = model_object(learner.method.name, estimator, chosen, task.positive)
     echo(model_text(summary))
     if str(output) != STANDARD_STREAM:
@@ -102,7 +110,10 @@ def command(
             estimate = cross_validate(
                 plan, learner, task, request.threshold, budget, seconds, progress
             )
-        summary |= _report(estimate, plan, estimator, echo)
+        printed, figures = _report(estimate, plan, estimator, echo)
+        summary |= figures
+        if str(output) != STANDARD_STREAM and output.is_file():  # a pipe takes only one model
+            save(record.with_estimate(printed, estimate.judgement(), protocol.seed))
         if cv_predictions:
             write_atomically(cv_predictions, frame_csv(estimate.predictions(dataset.target)))
     if fmt == "json":
@@ -118,14 +129,19 @@ def _open(
 
 
 def _save(
-    estimator: Any, output: Path, dataset: "Dataset", task: "Task", threshold: float | None
-) -> None:
-    from sumsep_cli.models.explain.reasons import near_copy_notes
+    estimator: Any,
+    output: Path,
+    dataset: "Dataset",
+    task: "Task",
+    threshold: float | None,
+    record: "FitRecord",
+) -> "FittedModel":
     from sumsep_cli.models.saving.model_file import save_model
     from sumsep_cli.workflows.fitting import summarised
 
     model = summarised(estimator, dataset.rows())
     extra = replace(dataset.training_file, weight=task.columns.get("weight")).entry()
+    extra["card"] = record.model_dump(exclude_defaults=True)
     rules = {
         "exposure": task.columns.get("exposure"),
         "positive": task.positive,
@@ -133,18 +149,17 @@ def _save(
         "predicts_durations": dataset.training_file.target_column.time_type is not None,
     }
     save_model(estimator, output, extra, summary=model.summary, **rules)
-    for text in near_copy_notes(model):
-        note(text)
+    return model
 
 
 def _report(
     estimate: "Estimate", plan: "FoldPlan", estimator: Any, echo: Callable[..., object]
-) -> dict[str, Any]:
-    """Print the estimate, and return it for the JSON."""
+) -> tuple[str, dict[str, Any]]:
+    """Print the estimate, and return it as text and for the JSON."""
     from sumsep_cli.report.judging.measures import as_object, estimate_text
 
     judgement, errors, n_folds = estimate.judgement(), estimate.fold_errors(), len(plan.splits)
-    echo(estimate_text(judgement, errors, n_folds), nl=False)
+    echo(printed := estimate_text(judgement, errors, n_folds), nl=False)
     if len(errors) < len(plan.wanted):
         note(f"The time limit left room for {len(errors)} of the folds.")
     elif len(errors) < n_folds:
@@ -152,7 +167,7 @@ def _report(
     for text in estimate.notes_on_time(estimator):
         note(text)
     finite = [error if math.isfinite(error) else None for error in errors]
-    return as_object(judgement) | {
+    return printed, as_object(judgement) | {
         "rows": len(set(estimate.origins[estimate.rows])),
         "folds": n_folds,
         "errors": finite,

@@ -62,6 +62,20 @@ _options = stacked(
     ),
     role_options,
     click.option(
+        "--text", multiple=True, metavar="COLUMNS", help="Learn from the words of these columns."
+    ),
+    click.option(
+        "--effort",
+        type=click.Choice(["normal", "high"]),
+        help="For auto: high fits more recipes, and uses up any --time-limit.  [default: normal]",
+    ),
+    click.option(
+        "--local-terms",
+        is_flag=True,
+        help="For auto: add a bump on each training row. The model file then holds the training "
+        "rows, so share it only as you would share them.",
+    ),
+    click.option(
         "--cv-predictions",
         type=click.Path(path_type=Path),
         metavar="FILE",
@@ -109,6 +123,7 @@ def fit_options(command: Callable[..., Any]) -> Callable[..., Any]:
         protocol = Protocol(repeats=1, seed=seed, missing="keep", raw=True, **roles)
         given["task_flags"] = task_flags(given, protocol.exposure)
         given["constraints"] = ConstraintFlags(*map(given.pop, ConstraintFlags._fields))
+        given["text"] = given["read_options"].text
         given["settings"] = {name: values for name in _SETTINGS if (values := given.pop(name))}
         request = Request(**{field.name: given.pop(field.name) for field in fields(Request)})
         return command(request=request, protocol=protocol, **given)

@@ -36,5 +36,9 @@ format_option = click.option(
 )
 
 
+def interval_option(text: str) -> Any:
+    return click.option("--interval", type=float, metavar="COVERAGE", help=text)
+
+
 def echo_json(content: dict[str, Any]) -> None:
     click.echo(json.dumps(content, allow_nan=False, default=str))

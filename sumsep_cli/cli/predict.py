@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sumsep_cli.cli.console import note
-from sumsep_cli.cli.judging import decision_options, exposure_option
+from sumsep_cli.cli.judging import decision_options, exposure_option, interval_option
 from sumsep_cli.cli.reading import check_output, file_options, model_notes
 from sumsep_cli.files import STANDARD_STREAM, output_stream
 from sumsep_cli.tables.options import ReadOptions
@@ -40,6 +40,7 @@ from sumsep_cli.tables.options import ReadOptions
     is_flag=True,
     help="Add up columns that are near copies, as one reason under all their names.",
 )
+@interval_option("Add the columns low and high, between which this share, such as 0.9, will lie.")
 @exposure_option
 @file_options
 def command(
@@ -54,6 +55,7 @@ def command(
     explain: int | None,
     toward: str | None,
     combine: bool,
+    interval: float | None,
     exposure: str | None,
     read_options: ReadOptions,
 ) -> None:
@@ -76,6 +78,8 @@ def command(
     model, extra = read_model(model_file)
     if proba:
         need_probabilities(model, "--proba")
+    if interval is not None:
+        fitted_model(model).check_intervals(interval)
     training, decision = TrainingFile.read(extra, model_file), Decision()
     if explain or (threshold, positive) != (None, None):
         decision = decision_for(model, positive, threshold, note)
@@ -96,6 +100,6 @@ def command(
     )
     with model_notes(), output_stream(output or Path(STANDARD_STREAM)) as stream:
         for block, rows in enumerate(blocks):
-            result = predictions(model, rows, columns, proba, decision, reasons)
+            result = predictions(model, rows, columns, proba, decision, reasons, interval)
             header = frame_csv(result[:0]) if block else ""
             stream.write(frame_csv(result).removeprefix(header).encode())

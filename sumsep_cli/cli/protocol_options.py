@@ -18,7 +18,11 @@ splits_option = click.option(
 
 role_options = stacked(
     click.option("--group", metavar="COLUMN", help="Rows with one value here stay in one fold."),
-    click.option("--time", metavar="COLUMN", help="Train on earlier rows, and test on later ones."),
+    click.option(
+        "--time",
+        metavar="COLUMN",
+        help="Train on earlier rows, and test on later ones. It is also an input, unless ignored.",
+    ),
     click.option("--weight", metavar="COLUMN", help="How much each row counts."),
     click.option(
         "--exposure", metavar="COLUMN", help="Learn the target per unit of this, such as years."

@@ -1,10 +1,11 @@
 """Opens a data set by its catalogue name or its path."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 import pandas as pd
@@ -66,13 +67,13 @@ def open_user_file(
     target: str | None,
     options: ReadOptions,
     task: str | None,
-    aside: Sequence[str] = (),
+    roles: Mapping[str, str] = MappingProxyType({}),
 ) -> Dataset:
     from sumsep_cli.tables.files.user_files import open_file
 
     if task == "classify" and target:
         options = replace(options, categorical=(*options.categorical, target))
-    file = open_file(path, target, options, aside, task)
+    file = open_file(path, target, options, [*roles.values()], task, roles.get("time"))
     known: Any = {"target": file.training.target, "notes": file.notes, "file": file}
     return Dataset(file.name, file.name, file.rows.digest(), file.rows, **known)
 

@@ -1,4 +1,7 @@
-"""Opening a data set whose columns of groups, times, weights or exposures are set apart."""
+"""Opening a data set whose columns of groups, times, weights or exposures are set apart.
+
+The time also stays a feature.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -30,9 +33,7 @@ def open_with_roles(
 ) -> Dataset:
     """`named` gives the column of each role."""
     if is_file(name):
-        dataset = open_user_file(
-            Path(name), target, options or ReadOptions(), task, [*named.values()]
-        )
+        dataset = open_user_file(Path(name), target, options or ReadOptions(), task, named)
         roles = _from_file(dataset, named)
     else:
         dataset, roles = _from_table(open_dataset(name), named)
@@ -59,7 +60,7 @@ def _from_table(dataset: Dataset, named: Mapping[str, str]) -> tuple[Dataset, di
             raise unknown_name(f"column of {dataset.label} for --{role}", column, list(X.columns))
         if role != "group" and is_categorical(X[column]):
             _refuse(dataset, role, column, "holds categories. Name a column of numbers or dates.")
-        roles[role], X = X[column], X.drop(columns=column)
+        roles[role], X = X[column], X if role == "time" else X.drop(columns=column)
     table = replace(dataset.table, X=X)
     return replace(dataset, table=table, digest=table.digest()), roles
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -86,12 +86,40 @@ class ClassJudgement(Judgement):
         assert self.predictions.scores is not None
         return self.task.y[self.known] == code, self.predictions.scores[self.known, code]
 
+    def by_probability(self, groups: int) -> pd.DataFrame:
+        """Of the positive class; if there is none, of each row's likeliest class."""
+        if self.task.positive is None:
+            assert self.predictions.probabilities is not None
+            probabilities = self.predictions.probabilities[self.known]
+            happened = probabilities.argmax(axis=1) == self.task.y[self.known]
+            predicted = probabilities.max(axis=1)
+        else:
+            happened, predicted = self.against_rest(self.task.positive)
+        return in_groups(predicted, 1.0 * happened, self.weights[self.known], groups)
+
     def _share_right(self, totals: np.ndarray) -> np.ndarray:
         return self.confusion.diagonal() / np.where(totals > 0, totals, np.nan)
 
 
+class IntervalScore(NamedTuple):
+    interval: float  # the coverage that was asked for
+    coverage: float
+    interval_width: float
+    interval_score: float  # the width, and a penalty for each miss; lower is better
+
+
+def interval_score(task: Task, ends: np.ndarray, asked: float) -> IntervalScore:
+    (low, high), y = ends.T, task.y
+    misses = np.maximum(low - y, 0) + np.maximum(y - high, 0)
+    by_row = misses == 0, high - low, high - low + 2 / (1 - asked) * misses
+    return IntervalScore(asked, *np.average(by_row, axis=1, weights=task.weights).tolist())
+
+
+@dataclass(frozen=True, eq=False)
 class NumberJudgement(Judgement):
     """With an exposure, the target and the predictions are amounts, and not rates."""
+
+    interval: IntervalScore | None = None
 
     @property
     def error(self) -> float:

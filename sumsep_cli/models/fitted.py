@@ -10,7 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.models.additive.functions import AdditiveFunctions
 from sumsep_cli.models.inputs.columns import array_names
+from sumsep_cli.models.inputs.limits import check_number
 from sumsep_cli.models.inputs.row_summary import RowSummary
+from sumsep_cli.models.intervals import Intervals
+from sumsep_cli.models.local_terms import LocalTerms
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.tables.columns.column import Column, input_columns
 from sumsep_cli.tables.files.training_file import TrainingFile
@@ -42,6 +45,8 @@ class FittedModel:
     extra: dict[str, Any] = field(default_factory=dict)  # what `sumsep fit` notes of its file
     adds_up_in_units: bool = False  # whether explanations leave the scale of the link
     predicts_durations: bool = False  # in seconds
+    local: tuple[LocalTerms, ...] = ()  # they add to the scorer's values
+    intervals: Intervals | None = None
 
     def __post_init__(self) -> None:
         # The kernels check no bounds.
@@ -70,6 +75,31 @@ class FittedModel:
         if self.exposure is None:
             return None
         return TrainingFile.read(self.extra).amounts_column(self.exposure)
+
+    def raw(self, matrix: Any, n_jobs: int | None = None) -> np.ndarray:
+        """[row, output], on the scale of the link."""
+        values = self.scorer.values(matrix, n_jobs)
+        return sum((terms.values(matrix, n_jobs) for terms in self.local), values)
+
+    def check_intervals(self, coverage: Any) -> Intervals:
+        check_number("The coverage", coverage, 0.001, 0.9997)
+        if self.classes is not None:
+            raise InputError("Intervals are for numbers, and the model predicts classes.")
+        if self.exposure is not None or self.intervals is None:
+            raise InputError(
+                "The model keeps no residuals for intervals. Fit it again with auto, and without "
+                "an exposure or the weights of a rate."
+            )
+        return self.intervals
+
+    def interval(self, matrix: Any, coverage: float, n_jobs: int | None = None) -> np.ndarray:
+        """[row, 2]: the ends between which this share of the targets lies."""
+        intervals, predicted = (
+            self.check_intervals(coverage),
+            self.predicted(self.raw(matrix, n_jobs)),
+        )
+        ends = intervals.around(predicted.values, matrix, coverage, self.link == "log")
+        return ends if self.link == "identity" else ends.clip(0)
 
     def matches_by_name(self, X: Any) -> bool:
         """Whether the columns of X are found by their names, and not by their places."""
@@ -103,11 +133,13 @@ class FittedModel:
             return Predictions.from_margins(raw)
         return Predictions.from_logits(raw).at_threshold(self.positive, self.threshold)
 
+    def as_target(self, numbers: np.ndarray) -> np.ndarray:
+        return np.round(numbers * 1e6).astype("m8[us]") if self.predicts_durations else numbers
+
     def predictions(self, raw: np.ndarray) -> np.ndarray:
         """Each row's number or class."""
         if self.classes is None:
-            numbers = self.predicted(raw).values
-            return np.round(numbers * 1e6).astype("m8[us]") if self.predicts_durations else numbers
+            return self.as_target(self.predicted(raw).values)
         if self.threshold is not None:
             return self.classes[self.predicted(raw).values]
         return self.classes[(raw[:, 0] > 0).astype(int) if raw.shape[1] == 1 else raw.argmax(1)]

@@ -88,11 +88,11 @@ class Objective(ABC):
         """What the loss is divided by to be a log likelihood, as in quasi-likelihood."""
         return 1.0
 
-    def beats(
+    def against(
         self, values: np.ndarray, other: Any, its_values: np.ndarray, weights: np.ndarray
-    ) -> bool:
-        """For an alternative objective: whether it is to be taken in place of the `other`."""
-        return False
+    ) -> float:
+        """For an alternative objective: its error over that of the `other`."""
+        return np.inf
 
     def last_shift(self, values: np.ndarray, weights: np.ndarray) -> float:
         """What to add to calibrated held-out values, if the fitted loss was an approximation."""
@@ -255,13 +255,13 @@ class LogMean(Numbers):
     def bounded(self, values: np.ndarray) -> np.ndarray:
         return values.clip(-_EXTREME_LOG, _EXTREME_LOG)
 
-    def beats(
+    def against(
         self, values: np.ndarray, other: Any, its_values: np.ndarray, weights: np.ndarray
-    ) -> bool:
-        """Whether these held-out values are better than those of the squared error's model."""
+    ) -> float:
+        """The squared error of these held-out values, over that of the squared error's model."""
         theirs = (other.means(its_values) / self.scale).clip(0)
         ours, its = (np.stack([np.exp(values[0]), theirs]) - self.y) ** 2 @ weights
-        return bool(ours < its)
+        return float(ours / its) if its else np.inf
 
     @property
     def units(self) -> tuple[float, float]:

@@ -88,7 +88,9 @@ def columns_table(dataset: Dataset) -> Table:
     title = f"{dataset.label}: {len(rows.y):,} rows"
     table = Table("columns", title, ["column", "read as", "values", "missing"], labels=3)
     for name, column in rows.X.items():
-        table.add(name, *_kind_and_values(column), f"{column.isna().sum():,}")
+        is_text = dataset.file is not None and name in dataset.file.texts
+        read_as = ("text", "its words") if is_text else _kind_and_values(column)
+        table.add(name, *read_as, f"{column.isna().sum():,}")
     for name in dataset.file_columns:
         if name != dataset.target and name not in rows.X.columns:
             table.add(name, "left out")

@@ -15,11 +15,12 @@ from sumsep_cli.errors import ColumnWarning, InputError, unknown_name
 from sumsep_cli.tables.columns import ids
 from sumsep_cli.tables.columns.arrow import to_arrow
 from sumsep_cli.tables.columns.column import Column
-from sumsep_cli.tables.columns.kinds import CATEGORY, NUMBER
+from sumsep_cli.tables.columns.kinds import CATEGORY, NUMBER, TEXT
 from sumsep_cli.tables.columns.messages import left_out, listed, one_note
 from sumsep_cli.tables.columns.reading import Reading
 from sumsep_cli.tables.columns.typer import recorded, survey, type_column
 from sumsep_cli.tables.columns.values import ColumnFields, Values
+from sumsep_cli.tables.columns.words import Words
 
 _TRUTH_VALUES = ("False", "True")
 _COUNTER = (
@@ -89,26 +90,33 @@ def check_width(found: int, expected: int) -> None:
 
 
 def learn(
-    frame: pd.DataFrame, names: list[str], use: Collection[str]
+    frame: pd.DataFrame, names: list[str], use: Collection[str], text: Collection[str] = ()
 ) -> tuple[np.ndarray, dict[int, ColumnFields]]:
     """The matrix, and by place the fields of each `Column` that is not a plain number."""
     _check_shape(frame.shape)
     _refuse_repeated(names, names)
-    if unknown := [name for name in use if name not in names]:
-        raise unknown_name("column in `use`", unknown[0], names)
+    for parameter, named in ("use", use), ("text", text):
+        if unknown := [name for name in named if name not in names]:
+            raise unknown_name(f"column in `{parameter}`", unknown[0], names)
     dtypes, reading, from_file = frame.dtypes.tolist(), Reading(), recorded(frame)
     plain = [i for i, dtype in enumerate(dtypes) if dtype.kind in "biuf"]
     matrix = _matrix_with(frame, plain, plain, len(names))
     # Floats may merge long codes.
     typed = {i for i in plain if dtypes[i].kind in "bf" or not np.fmax.reduce(matrix[:, i]) >= 1e15}
-    others = {i: _values(frame, i, names[i], reading) for i in range(len(names)) if i not in typed}
-    survey(others.values())
+    others = {
+        i: _values(frame, i, names[i], reading)
+        for i in range(len(names))
+        if i not in typed or names[i] in text
+    }
+    survey(values for values in others.values() if values.name not in text)
     fields: dict[int, ColumnFields] = {}
     reasons = {}
     for i, name in enumerate(names):
         own: ColumnFields = {}
         reason = None
-        if i in others:
+        if name in text:
+            matrix[:, i], own = TEXT.read(others[i]), {"words": Words()}
+        elif i in others:
             _, matrix[:, i], own, reason = type_column(others.pop(i))
         elif dtypes[i].kind == "b":
             own = _truth_values(matrix, i)
@@ -123,8 +131,18 @@ def learn(
             own = {"categories": ()}
         if own or spelling:
             fields[i] = {**own, **spelling}
-    warn(([left_out(reasons, f"set use={[*reasons][:1]}")] if reasons else []) + reading.notes())
+    prose = [name for name, reason in reasons.items() if reason == ids.FREE_TEXT]
+    remedy = f"give auto text={prose[:1]}" if prose else f"set use={[*reasons][:1]}"
+    warn(([left_out(reasons, remedy)] if reasons else []) + reading.notes())
     return matrix, fields
+
+
+def texts(X: Any, columns: Sequence[Column], place: int, by_name: bool) -> np.ndarray:
+    """[row]: those of the model's column of text at this place."""
+    column = columns[place]
+    place = column_names(X).index(column.name) if by_name else place
+    frame = to_pandas(X if is_frame(X) else pd.DataFrame(X), [place])
+    return TEXT.texts(_values(frame, 0, column.name, Reading(), column))
 
 
 def _values(
@@ -165,7 +183,11 @@ def read_array(X: Any, inputs: Sequence[Column], needed: list[int], reading: Rea
     frame = pd.DataFrame(X).infer_objects()
     for i in needed:
         kind = inputs[i].kind
-        if kind not in (NUMBER, CATEGORY) and i < frame.shape[1] and frame[i].dtype.kind in "iuf":
+        if (
+            kind not in (NUMBER, CATEGORY, TEXT)
+            and i < frame.shape[1]
+            and frame[i].dtype.kind in "iuf"
+        ):
             frame[i] = kind.to_pandas(frame[i].to_numpy(float), inputs[i]._asdict())
     return read(frame, inputs, needed, False, reading)
 

@@ -35,6 +35,7 @@ class ReadOptions:
     na_strays: bool = False  # whether words among numbers or times are missing
     zone: str | None = None  # of the times whose own zone is not clear
     last_year: int | None = None  # that two digits can stand for
+    text: tuple[str, ...] = ()  # columns whose words are inputs
 
     def __post_init__(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):

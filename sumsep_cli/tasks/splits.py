@@ -154,14 +154,19 @@ class Folds(NamedTuple):
 
 
 def dealt_folds(
-    strata: np.ndarray, rng: np.random.Generator, groups: np.ndarray | None = None
+    strata: np.ndarray,
+    rng: np.random.Generator,
+    groups: np.ndarray | None = None,
+    count: int = FOLDS,
 ) -> Folds:
     """Deal out the rows, or whole groups from large to small, beginning with the rarest stratum."""
     if groups is None:
-        return others_train(np.lexsort((rng.random(len(strata)), rarity(strata))).argsort() % FOLDS)
+        return others_train(
+            np.lexsort((rng.random(len(strata)), rarity(strata))).argsort() % count, count
+        )
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     order = np.lexsort((rng.random(len(sizes)), -sizes, group_rarity(strata, groups)))
-    return others_train((order.argsort() % FOLDS)[groups])
+    return others_train((order.argsort() % count)[groups], count)
 
 
 def forward_folds(
@@ -185,8 +190,8 @@ def forward_folds(
     return Folds(held_out, training, (0, FOLDS - 1))
 
 
-def others_train(held_out: np.ndarray) -> Folds:
-    return Folds(held_out, held_out != np.arange(FOLDS)[:, None], tuple(range(FOLDS)))
+def others_train(held_out: np.ndarray, count: int = FOLDS) -> Folds:
+    return Folds(held_out, held_out != np.arange(count)[:, None], tuple(range(count)))
 
 
 def rarity(strata: np.ndarray) -> np.ndarray:

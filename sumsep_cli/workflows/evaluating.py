@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sumsep_cli.errors import InputError
-from sumsep_cli.evaluation.judgement import ClassJudgement, judgement_of
+from sumsep_cli.evaluation.judgement import ClassJudgement, interval_score, judgement_of
 from sumsep_cli.models.fitted import fitted_model
 from sumsep_cli.tables.columns.categories import category_text
 from sumsep_cli.tables.columns.messages import listed
@@ -18,7 +18,7 @@ from sumsep_cli.tasks.predictions import Predictions
 from sumsep_cli.tasks.task import Task
 from sumsep_cli.workflows.decision import Decision
 from sumsep_cli.workflows.new_task import TaskColumns
-from sumsep_cli.workflows.predicting import predictions_of
+from sumsep_cli.workflows.predicting import interval_of, predictions_of
 
 
 def evaluate(
@@ -27,9 +27,11 @@ def evaluate(
     columns: TaskColumns,
     decision: Decision,
     note: Callable[[str], object],
+    coverage: float | None = None,
 ) -> Any:
     """Rows without a target are left out. Only targets and predictions are held in memory."""
     own, tasks, said, n_rows = fitted_model(model).classes, [], [], 0
+    ends = []
     for rows in blocks:
         assert rows.y is not None
         known = np.flatnonzero(~np.isnan(rows.y) if own is None else rows.y >= 0)
@@ -43,6 +45,7 @@ def evaluate(
         if len(known):
             tasks.append(task)
             said.append(predictions_of(model, rows.X, task, known))
+            ends += [interval_of(model, rows.X, coverage)[known]] if coverage else []
     word, values = ("target", "true values") if own is None else ("label", "classes")
     if not tasks:
         raise InputError(f"No row has a {word}. Name the column of the {values} with --target.")
@@ -52,6 +55,8 @@ def evaluate(
         role = "weight" if task.weights is not None and not task.weights.any() else "exposure"
         raise InputError(f"Every {role} in {task.columns[role]!r} is 0. Give some rows one.")
     judgement = judgement_of(task, Predictions.joined(said), decision.threshold)
+    if coverage:
+        judgement = replace(judgement, interval=interval_score(task, np.vstack(ends), coverage))
     notes = [] if own is None else _notes_on_classes(judgement, len(own))
     if len(task) < n_rows:
         note(f"Left out {n_rows - len(task):,} of {n_rows:,} rows, which have no {word}.")

@@ -81,13 +81,16 @@ def predictions(
     proba: bool,
     decision: Decision,
     reasons: Reasons,
+    coverage: float | None = None,
 ) -> pd.DataFrame:
-    """The kept columns, a `prediction`, and on request probabilities and reasons."""
+    """The kept columns, a `prediction`, and on request an interval, probabilities and reasons."""
     said = predictions_of(model, rows.X, columns.task(rows, np.arange(len(rows.X))))
     said, classes = said.at_threshold(*decision), fitted_model(model).classes
     result = pd.DataFrame({"prediction": said.values if classes is None else classes[said.values]})
+    if coverage is not None:
+        result[["low", "high"]] = interval_of(model, rows.X, coverage)
     if fitted_model(model).predicts_durations:
-        result["prediction"] = [*map(hours_text, said.values)]
+        result = result.map(hours_text)
     if proba and said.probabilities is not None:
         result = result.assign(**probability_columns(model.classes_, said.probabilities))
     with without_column_warnings():
@@ -108,6 +111,11 @@ def predictions_of(
     with without_column_warnings():
         said = fitted_model(model).predicted(model._raw(X)[used])
     return said if task is None else replace(said, values=task.amounts(said.values))
+
+
+def interval_of(model: Any, X: Any, coverage: float) -> np.ndarray:
+    with without_column_warnings():
+        return fitted_model(model).interval(model._read(X), coverage, model._threads)
 
 
 def probability_columns(classes: Iterable[Any], probabilities: np.ndarray) -> dict[str, Any]:

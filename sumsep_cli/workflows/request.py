@@ -35,11 +35,19 @@ class Request:
     threshold: float | None
     time_limit: float | None
     constraints: ConstraintFlags
+    text: tuple[str, ...]
+    effort: str | None
+    local_terms: bool
 
     def check(self) -> None:
         """What can be refused before the table is read."""
         self.task_flags.settings()
         for_auto = self.constraints.flags() + ["--time-limit"] * (self.time_limit is not None)
+        for name in (name for name in ("text", "effort", "local_terms") if getattr(self, name)):
+            for_auto.append(flag := f"--{name.replace('_', '-')}")
+            self._refuse_twice(flag, name)
+        if self.local_terms and (bound := self.constraints.flags()):
+            raise InputError(f"{bound[0]} cannot hold with --local-terms. Leave out one of them.")
         if for_auto and self.model != "auto":
             raise InputError(f"{for_auto[0]} is for auto. Leave out that or --model {self.model}.")
         if self.time_limit is not None:
@@ -59,6 +67,9 @@ class Request:
         parameters = self.constraints.parameters(dataset, positive)
         for name in parameters:
             self._refuse_twice(" and ".join(self.constraints.flags()), name)
+        texts = dataset.file and list(dataset.file.texts)
+        given = {"text": texts, "effort": self.effort, "local_terms": self.local_terms}
+        parameters |= {name: value for name, value in given.items() if value}
         for text in self.task_flags.notes(dataset):
             note(text)
         method = replace(method, params=method.params | parameters, seed=seed)

@@ -87,7 +87,8 @@ def test_predictions_on_exported_splits_can_be_imported():
 
 @pytest.mark.parametrize(("release", "command"), [(r, c) for r in RUNS for c in RUNS[r]])
 def test_stored_runs_are_found_and_printed_with_the_same_keys(release, command):
-    printed = json.loads(sumsep(f"{command} --jobs 1 --format json").stdout)
+    flags = "--ignore a" * ("--time a" in command)  # the upgrade step for a time column
+    printed = json.loads(sumsep(f"{command} {flags} --jobs 1 --format json").stdout)
     for new, old in zip(printed, RUNS[release][command], strict=True):
         assert {key: new[key] for key in old} == old  # `seconds` too, so nothing ran again
     assert stored_runs() == stored_runs(FOLDERS[release])

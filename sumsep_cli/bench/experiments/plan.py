@@ -170,6 +170,8 @@ def make_plan(
                 file = DataFile(
                     source, entry.read or ReadOptions(), dataset.target, set(dataset.file_columns)
                 )
+                if file.options.text:
+                    raise InputError(f"{experiment.source}: `text` is for `sumsep fit`. Remove it.")
                 used = {dataset.target, *dataset.rows().X, *dataset.task().columns.values()}
                 plan.data_files.setdefault(entry.name, file).unused.difference_update(used)
         _refuse_repeats("data sets", [block.dataset for block in plan.blocks if block.part == name])

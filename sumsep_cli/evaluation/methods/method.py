@@ -149,6 +149,8 @@ class Method:
         estimator = self.family.make()
         known = estimator.get_params()
         settings: Params = {name: seed for name in known if name.split("__")[-1] == "random_state"}
+        if self.model == "auto":
+            settings["n_jobs"] = 1  # high effort would take all cores from the other runs
         if prepared and self.family.native and "scale" in known:
             settings["scale"] = False
         estimator.set_params(**settings | self.params | chosen)

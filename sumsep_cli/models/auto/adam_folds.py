@@ -11,6 +11,7 @@ from sumsep_cli.models.auto.recipes import AdamRecipe
 from sumsep_cli.models.auto.views import View
 from sumsep_cli.models.separable.shared.basis import Basis, multiscale_basis
 from sumsep_cli.models.separable.shared.solver import AdamSolver, Terms, targets_for
+from sumsep_cli.models.separable.spaces import Spaces
 
 _DIVERGED = 1e4  # a model with such a value could swamp any average, so a constant replaces it
 _NUMBER_PRECISION = 2.0  # the recipes' ridges suit classes, and are too strong for numbers by this
@@ -29,7 +30,7 @@ class AdamFolds:
     ) -> None:
         self.problem, self.views, self.recipe, self.rank = problem, views, recipe, rank
         self.seeds = rng.spawn(len(views))
-        self.models: dict[int, tuple[Terms, np.ndarray]] = {}
+        self.models: dict[int, tuple[Terms, Spaces]] = {}
         self.held_out = np.zeros((problem.objective.outputs, len(problem.weights)), np.float32)
         self._bases: dict[int, Basis] = {}  # by view, as folds often share one
         self._ranks: dict[int, int] = {}
@@ -62,11 +63,15 @@ class AdamFolds:
             values, terms = solver.values(rows), solver.terms()
             if not abs(values).max(initial=0) < _DIVERGED:
                 values, terms = start[:, None], Terms(terms.factors[:, :0], terms.mixing[:0], start)
-            self.held_out[:, rows], self.models[fold] = values, (terms, view.states)
+            self.held_out[:, rows], self.models[fold] = values, (terms, view.rows.spaces)
             self._ranks[fold] = len(allowed)
 
     def candidate(self) -> Candidate:
-        settings = {"solver": "adam", "rank": self._ranks[0], "recipe": self.recipe.name}
+        settings = {
+            "solver": "adam",
+            "rank": self._ranks[min(self._ranks)],
+            "recipe": self.recipe.name,
+        }
         return Candidate(
             settings, self.held_out, tuple(sorted(self.models)), self.models.__getitem__
         )

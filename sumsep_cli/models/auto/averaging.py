@@ -12,7 +12,6 @@ from sumsep_cli.models.auto.pruning import prune
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.shared.solver import Terms
 from sumsep_cli.models.separable.spaces import Spaces
-from sumsep_cli.tables.columns.column import Column
 
 
 def fold_models(
@@ -23,20 +22,17 @@ def fold_models(
     averaged: Sequence[int],
 ) -> Iterator[Expansion]:
     """Each fold's blend. The model is their mean."""
-    chosen = [
-        (candidates[c], blend.shares[c] * blend.gains[c])
-        for c in np.flatnonzero(blend.shares * blend.gains).tolist()
-    ]
-    for fold in (f for f in averaged if all(f in candidate.folds for candidate, _ in chosen)):
-        parts = [(*candidate.model(fold), weight) for candidate, weight in chosen]
-        mixing = [weight * terms.mixing for terms, _, weight in parts]
-        factors, first = np.ones((spaces.n_states, sum(map(len, mixing)))), 0
-        for terms, states, _ in parts:
-            factors[states, first : first + len(terms.mixing)] = terms.factors
-            first += len(terms.mixing)
-        intercepts = blend.intercepts + sum(weight * terms.intercepts for terms, _, weight in parts)
-        mixing.append(np.zeros((0, len(intercepts))))
-        yield Expansion(spaces, mass, factors, np.vstack(mixing), intercepts)
+    chosen = [(candidates[c], blend.shares[c] * blend.gains[c]) for c in blend.chosen]
+    complete = [f for f in averaged if all(f in candidate.folds for candidate, _ in chosen)]
+    for fold in complete or [0]:  # a time limit may leave only the first
+        factors, mixing = [np.ones((spaces.n_states, 0))], [np.zeros((0, len(blend.intercepts)))]
+        intercepts = blend.intercepts
+        for candidate, weight in chosen:
+            terms, own = candidate.model(fold)
+            factors.append(spaces.factors_from(own, terms.factors))
+            mixing.append(weight * terms.mixing)
+            intercepts = intercepts + weight * terms.intercepts
+        yield Expansion(spaces, mass, np.hstack(factors), np.vstack(mixing), intercepts)
 
 
 def pruned(model: Expansion, sample: Any, allowed: float, keep_signs: bool) -> Terms:
@@ -50,23 +46,11 @@ def pruned(model: Expansion, sample: Any, allowed: float, keep_signs: bool) -> T
 
 
 def mean_of(
-    models: Sequence[Terms],
-    columns: Sequence[Column],
-    spaces: Spaces,
-    mass: np.ndarray,
-    units: tuple[float, float],
-) -> tuple[list[Column], Expansion]:
-    """The mean in the user's units, and the columns with those that it does not use marked."""
-    factors = np.hstack([model.factors for model in models])
+    models: Sequence[Terms], spaces: Spaces, mass: np.ndarray, units: tuple[float, float]
+) -> Expansion:
+    """In the user's units. Its factors are in single precision, as the solvers' are."""
+    factors = np.hstack([model.factors for model in models]).astype(np.float32).astype(float)
     mixing = np.vstack([model.mixing for model in models]) * units[0] / len(models)
     intercepts = np.mean([model.intercepts for model in models], axis=0) * units[0] + units[1]
     folds = np.arange(len(models)).repeat([len(model.mixing) for model in models])
-
-    used = spaces.sums((factors != 1).any(axis=1)) > 0
-    kept, columns, knots = used[spaces.feature], list(columns), list(spaces.knots)
-    for i in spaces.locator.column[~used]:
-        columns[i], knots[i] = columns[i].unused(), ()
-    spaces = spaces if used.all() else Spaces(columns, knots)
-    if not used.any():
-        return columns, Expansion.constant(spaces, intercepts + mixing.sum(axis=0))
-    return columns, Expansion(spaces, mass[kept], factors[kept], mixing, intercepts, folds)
+    return Expansion(spaces, mass, factors, mixing, intercepts, folds)

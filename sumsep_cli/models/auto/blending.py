@@ -6,10 +6,11 @@ import numpy as np
 
 from sumsep_cli.models.objectives import Objective
 
-_NEWTON_STEPS = 7
-_GREEDY_PICKS = 8
-_EVIDENCE_WEIGHT = 0.5  # against the greedy picks
-_SMALLEST_SHARE = 0.02
+_NEWTON_STEPS = 7  # of calibrating, at most; most candidates need three
+_GREEDY_PICKS = 8  # more gained nothing, and each takes a pass over all candidates
+_EVIDENCE_WEIGHT = 0.2  # of the shares by likelihood, against 1 for the greedy picks
+_SMALLEST_SHARE = 0.02  # a smaller one would add terms, and change next to nothing
+_GOOD_FORECAST = 0.7  # a gain above this is taken as 1, as the rest is one period's bias
 _LARGEST_GAIN = 50.0  # a model that was shrunk to nearly nothing is not blown up again
 # The best of many candidates lowers the summed loss by about this much on pure noise. The blend is
 # shrunk towards the model without features by this share of what it gained.
@@ -26,15 +27,30 @@ class Blend(NamedTuple):
     losses: np.ndarray  # of each candidate alone, calibrated
     values: np.ndarray  # of the average; a little optimistic, as the same rows chose the shares
 
+    @property
+    def chosen(self) -> list[int]:
+        return np.flatnonzero(self.shares * self.gains).tolist()
+
 
 def blend(
-    values: np.ndarray, objective: Objective, weights: np.ndarray, start: np.ndarray
+    values: np.ndarray,
+    objective: Objective,
+    weights: np.ndarray,
+    start: np.ndarray,
+    is_later: bool = False,
 ) -> Blend:
-    """`start` is the model without features, from all rows."""
+    """`start` is the model without features, from all rows.
+
+    Where the values are forecasts, which `is_later` says, they may be shrunk but not shifted or
+    stretched: their bias is that of one period, and would not recur.
+    """
     # Unequal weights are worth fewer rows than they add up to.
     weights = (weights * weights.sum() / (weights @ weights)).astype(np.float32)
     values = objective.bounded(values)
     gains, intercepts = calibrate(values, objective, weights, start)
+    if is_later:
+        gains = (gains / _GOOD_FORECAST).clip(max=1)
+        intercepts = np.outer(1 - gains, start).astype(np.float32)
     values = gains[:, None, None] * values + intercepts[:, :, None]
     losses = objective.losses(values) @ weights
     precision = 1 / objective.dispersion(values[losses.argmin()], weights)
@@ -50,7 +66,7 @@ def blend(
     shares /= shares.sum()
 
     average, intercepts = np.tensordot(shares, values, 1), shares @ intercepts
-    if objective.has_dispersion:  # no fixed gain would suit all levels of noise
+    if objective.has_dispersion and not is_later:  # no fixed gain would suit all levels of noise
         [gain], [shift] = calibrate(average[None], objective, weights, start)
         average, gains, intercepts = (
             gain * average + shift[:, None],

@@ -7,7 +7,9 @@ import numpy as np
 
 from sumsep_cli.models.monitor import Monitor
 from sumsep_cli.models.objectives import Objective
+from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.shared.solver import Terms
+from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.tasks.splits import Folds
 
 _HEAVIEST = 5  # no row is judged with more weight than the fifth heaviest
@@ -19,6 +21,11 @@ class Problem(NamedTuple):
     folds: Folds
     monitor: Monitor
     alternative: Objective | None = None  # taken in its place if a trial fit does better with it
+    time: int | None = None  # the column whose trend goes on beyond the training rows
+
+    @property
+    def n_folds(self) -> int:
+        return len(self.folds.training)
 
     def training_weights(self, fold: int) -> np.ndarray:
         """Zero outside the fold's training rows, and with a mean of 1 within them."""
@@ -41,5 +48,9 @@ class Candidate(NamedTuple):
     settings: dict[str, Any]
     held_out: np.ndarray  # [output, row], each row by the model of the fold that holds it out
     folds: tuple[int, ...]
-    # A fold's model, and the places of its states among those of the whole table.
-    model: Callable[[int], tuple[Terms, np.ndarray]]
+    model: Callable[[int], tuple[Terms, Spaces]]  # a fold's, with the states that it is given on
+
+    def expansion(self, fold: int) -> Expansion:
+        """A fold's model, for its values on known rows."""
+        terms, spaces = self.model(fold)
+        return Expansion(spaces, 1 / spaces.sizes[spaces.feature], *terms)

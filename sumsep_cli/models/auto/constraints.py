@@ -36,7 +36,7 @@ class Constraints(NamedTuple):
                     f"A monotone constraint needs two classes or a number, and the target has "
                     f"{outputs} classes. Fit one class against the rest."
                 )
-            if column.categories is not None and not column.is_ordered:
+            if column.words or (column.categories is not None and not column.is_ordered):
                 raise InputError(
                     f"The column {column.name!r} holds categories, which have no order to rise or "
                     "fall in. Give it as numbers or as an ordered categorical, or leave it "

@@ -1,44 +1,71 @@
-"""How much work a table gets. All of it follows from the table's size and from its noise."""
+"""How much work a table gets. It follows from the effort asked for, the table's size and its noise.
 
+The constants were set on the design tables. A table's *cost* is the work of one pass over it.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from sumsep_cli.models.auto.recipes import ADAM_RECIPES, RIDGES, AdamRecipe
+from sumsep_cli.models.auto import recipes
+from sumsep_cli.models.auto.recipes import AdamRecipe
 from sumsep_cli.models.kernels.lanes import LANES
 from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.separable.shared.solver import Schedule, usual_steps
+from sumsep_cli.tables.columns.column import Column
 from sumsep_cli.tasks.splits import FOLDS
 
-_FINALISTS = 4  # at most
-_SCREENED_FROM = 64  # features
-_NEWTON_COST, _NEWTON_SWEEPS, _NEWTON_OUTPUTS = 30_000, 5, 8
-_NEWTON_ROWS = 900  # up to here Newton's method alone is as good as with Adam, for two classes
-_DROPOUT_ROWS = 50_000  # beyond these, the last recipes' dropout no longer helps
-_FULL_COST, _EPOCHS, _FALL = 100_000, 24, 0.66  # beyond that cost, the epochs fall by this power
-_LONGEST = 2.5  # times the schedule of pure noise; up to three times more for a cheap table
+# Each effort's folds. With more, each model trains on more rows, which gains about half a percent.
+EFFORTS = {"normal": FOLDS, "high": 2 * FOLDS}
+_CASES_A_FOLD = 10  # at least, for more than the usual folds
+
+# Which solvers run
+_SCREENED_FROM = 64  # features; with more, each fold first ranks them
+_NEWTON_COST = 30_000  # Newton's method fades out between this cost and twice this
+_NEWTON_SWEEPS = 5  # at each penalty; the next penalty starts from there
+_NEWTON_OUTPUTS = 8  # each output has terms of its own, so more classes are too slow
+_NEWTON_ROWS = 900  # up to here it needs next to no help from Adam, for two classes
+_FEWEST_ENTRANTS = 3  # of Adam's recipes, where the table has fine knots
+_DROPOUT_ROWS = 50_000  # beyond these, the last recipes no longer help
+_FINALISTS = 5  # of the race on the first fold; one fewer for each sixfold cost
+
+# The knots
+_ROWS_PER_CELL = 96  # between coarse knots
+_FINER = 2  # levels; a third gained nothing
+_FINEST, _WIDE = 8, 200  # the greatest level, and the features from which none are fine
+_DAY_LEVELS = {"day of the year": 9, "day of the month": 5}  # a knot for each day, for holidays
+
+# The length of one of Adam's fits
+_EPOCHS, _FULL_COST = 24, 100_000  # for pure noise, up to this cost
+_FALL = 0.66  # beyond it the epochs fall by this power, so time grows slowly with the rows
+_LONGEST = 2.5  # times those epochs, where there is little noise; thrice that on a cheap table
 _FEWEST_STEPS, _STEP_SHARE = 120, 0.7  # the share is of `usual_steps`
-_ROWS_PER_CELL = 96
-_GROUPS_PER_DOUBLING = 0.45
+_GROUPS_PER_DOUBLING = 0.45  # groups of 16 terms, for each doubling of the signal
 
 
 class Effort(NamedTuple):
-    screens: bool
-    entrants: int  # the Adam recipes in the race
-    finalists: int  # those that go on to all folds
-    sweeps: int  # of Newton's method at each ridge; 0 leaves it out
+    screens: bool  # whether to rank the features first
+    entrants: Sequence[AdamRecipe]  # they race on the first fold
+    finalists: int  # so many of them go on to all folds
+    sweeps: int  # of Newton's method at each penalty; 0 leaves it out
+    further: Sequence[AdamRecipe] = ()  # they then run on all folds, as variations do until a limit
+    learns_noise: bool = True  # from a trial fit
 
-    @property
-    def fits(self) -> int:
+    def fits(self, folds: int) -> int:
         """About how many fits of one fold this takes."""
-        adam = self.entrants + (FOLDS - 1) * min(self.entrants, self.finalists)
-        return (
-            bool(self.entrants)
-            + (FOLDS + 2) * self.screens
-            + adam
-            + len(RIDGES) * bool(self.sweeps)
-        )
+        race = len(self.entrants) + (folds - 1) * min(len(self.entrants), self.finalists)
+        preparing = self.learns_noise + (folds + 2) * self.screens
+        newton = len(recipes.RIDGES) * bool(self.sweeps)
+        return preparing + race + newton + folds * len(self.further)
+
+
+ONE_RECIPE = Effort(False, [recipes.SLOPES], 1, 0, learns_noise=False)
+
+
+def folds_for(name: str, n_cases: int) -> int:
+    return EFFORTS[name] if n_cases >= _CASES_A_FOLD * EFFORTS[name] else FOLDS
 
 
 def cost_of(rows: LocatedRows) -> float:
@@ -46,24 +73,40 @@ def cost_of(rows: LocatedRows) -> float:
     return rows.n_rows * rows.entries_per_row + 20 * rows.spaces.n_states
 
 
-def effort_for(rows: LocatedRows, objective: Objective, is_constrained: bool) -> Effort:
+def effort_for(
+    name: str, rows: LocatedRows, objective: Objective, allows_newton: bool, has_fine_knots: bool
+) -> Effort:
     """As the cost grows, Adam comes in, Newton's method fades out, and the race narrows."""
     cost, screens = cost_of(rows), len(rows.spaces) >= _SCREENED_FROM
-    has_newton = not (screens or is_constrained) and objective.outputs <= _NEWTON_OUTPUTS
+    has_newton = allows_newton and not screens and objective.outputs <= _NEWTON_OUTPUTS
     sweeps = has_newton * round(_NEWTON_SWEEPS * np.clip(2 - cost / _NEWTON_COST, 0, 1))
+    every = len(recipes.ADAM_RECIPES)
+    if name == "high":
+        entrants = recipes.entrants(every, screens)
+        return Effort(screens, entrants, len(entrants), sweeps, recipes.FURTHER_RECIPES)
     need = max(rows.n_rows * objective.outputs / _NEWTON_ROWS, cost / _NEWTON_COST) - 1
     share = np.clip(max(need / 1.5, 1 - sweeps / 3, objective.has_dispersion), 0, 1)
     spared = np.clip(np.log2(rows.n_rows / _DROPOUT_ROWS), 0, 2)
-    entrants = round(len(ADAM_RECIPES) * share - spared)
+    count = max(round(every * share - spared), _FEWEST_ENTRANTS * has_fine_knots)
     fewer = round(np.clip(1.3 * np.log10(cost / _FULL_COST), 0, 2))
-    return Effort(screens, entrants, _FINALISTS - fewer, sweeps)
+    entrants = recipes.entrants(count, screens)
+    return Effort(screens, entrants, _FINALISTS - fewer, sweeps, learns_noise=bool(entrants))
 
 
 def level_for(n_rows: int, n_features: int, objective: Objective) -> int:
     """A narrow table can afford finer knots, and a number gains more from them than classes do."""
     narrow = 30 if objective.has_dispersion else 2
-    least = 2 + (n_features < 200) + (n_features <= narrow)
+    least = 2 + (n_features < _WIDE) + (n_features <= narrow)
     return int(np.clip(round(np.log2(n_rows / _ROWS_PER_CELL)), least, 7))
+
+
+def fine_levels(columns: Sequence[Column], n_rows: int, level: int) -> list[int] | None:
+    """Of the fine knots, unless the table is wide, or is small and would have more than rows."""
+    numbers = sum(column.varies and column.categories is None for column in columns)
+    finer = min(level + _FINER, _FINEST)
+    if not 0 < numbers < _WIDE or n_rows < min(numbers * 2**finer, _NEWTON_ROWS):
+        return None
+    return [_DAY_LEVELS.get(column.date_part or "", finer) for column in columns]
 
 
 def adam_schedule(rows: LocatedRows, objective: Objective, recipe: AdamRecipe) -> Schedule:
@@ -79,6 +122,7 @@ def adam_schedule(rows: LocatedRows, objective: Objective, recipe: AdamRecipe) -
     # Every step updates every state, which with many categories would outweigh the rows.
     affordable = max(epochs * entries / (8 * rows.spaces.n_states), _FEWEST_STEPS * length**0.6)
     steps = min(_STEP_SHARE * usual_steps(rows.n_rows) * length**0.6, affordable)
+    epochs, steps = epochs * recipe.length, steps * recipe.length**0.6
     if objective.has_dispersion:  # these two regularise whatever the loss's precision
         adam = adam._replace(decay=adam.decay * np.sqrt(noise), dropout=adam.dropout * noise)
-    return Schedule(LANES * groups, float(epochs), int(steps), adam, recipe.rounds)
+    return Schedule(LANES * groups * recipe.breadth, float(epochs), int(steps), adam, recipe.rounds)

@@ -1,6 +1,6 @@
 """Candidates with a few terms for each class, fitted by Newton's method at ever weaker penalties.
 
-One solver fits 16 models at once: four recipes, each on the four folds.
+One solver fits 16 models at once, such as four recipes on four folds each.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +22,6 @@ from sumsep_cli.models.separable.solvers.descent import Minimisation
 from sumsep_cli.models.separable.solvers.newton import NewtonSolver
 from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.models.separable.starts import tilted_start, tilts
-from sumsep_cli.tasks.splits import FOLDS
 
 _TOLERANCE = 1e-2  # at each ridge; the next continues from there
 _PERTURBATION = 0.05  # between ridges, so that equal terms can separate
@@ -39,24 +38,33 @@ def newton_candidates(
 ) -> list[Candidate]:
     """Follow the path until every recipe overfits, or the time is over."""
     candidates: list[Candidate] = []
-    scored, least = problem.weights * (problem.folds.held_out >= 0), np.inf
-    path = newton_path(problem, spaces, matrix, rank or NEWTON_RANK, sweeps, rng)
-    for step in path:
-        candidates += step
-        losses = problem.objective.losses(np.array([c.held_out for c in step])) @ scored
-        least = np.minimum(least, losses)
-        if (losses > least).all() or not problem.monitor.report(1):
-            break
+    scored, at_once = problem.weights * (problem.folds.held_out >= 0), LANES // problem.n_folds
+    for first in range(0, len(NEWTON_RECIPES), at_once):
+        recipes, least = NEWTON_RECIPES[first : first + at_once], np.inf
+        for step in newton_path(problem, spaces, matrix, recipes, rank or NEWTON_RANK, sweeps, rng):
+            candidates += step
+            losses = problem.objective.losses(np.array([c.held_out for c in step])) @ scored
+            least = np.minimum(least, losses)
+            if (losses > least).all() or not problem.monitor.report(1):
+                break
     return candidates
 
 
 def newton_path(
-    problem: Problem, spaces: Spaces, matrix: Any, rank: int, sweeps: int, rng: np.random.Generator
+    problem: Problem,
+    spaces: Spaces,
+    matrix: Any,
+    recipes: Sequence[NewtonRecipe],
+    rank: int,
+    sweeps: int,
+    rng: np.random.Generator,
 ) -> Iterator[list[Candidate]]:
     """Each recipe's candidate, at one ridge after another."""
-    objective, recipes, rows = problem.objective, NEWTON_RECIPES, np.arange(len(problem.weights))
+    objective, n_folds, rows = problem.objective, problem.n_folds, np.arange(len(problem.weights))
+    # Lanes that are left over repeat the first ones.
+    of_recipe, of_fold = np.divmod(np.arange(LANES) % (len(recipes) * n_folds), n_folds)
     sample = sort_rows(spaces, kernel_block(matrix, slice(None)), np.ones(len(rows)))
-    weights = np.tile([problem.training_weights(fold) for fold in range(FOLDS)], (len(recipes), 1))
+    weights = np.array([problem.training_weights(fold) for fold in range(n_folds)])[of_fold]
     starts = np.transpose([objective.start(lane) for lane in weights])
     shares = (weights.T / weights.sum(axis=1)).astype(np.float32)
     task = Minimisation(sample, objective.y, shares, starts, rank, objective.loss)
@@ -65,9 +73,9 @@ def newton_path(
     solver = NewtonSolver(task)
     shape = (objective.outputs, rank, LANES)
 
-    by_lane = NewtonRecipe(*np.repeat(recipes, FOLDS, axis=0).T)
-    own_lanes = FOLDS * np.arange(len(recipes))[:, None] + problem.folds.held_out.clip(0)
-    rough = uniform = _rough_forms(sample, recipes).repeat(FOLDS, axis=-1)
+    by_lane = NewtonRecipe(*np.array(recipes)[of_recipe].T)
+    own_lanes = n_folds * np.arange(len(recipes))[:, None] + problem.folds.held_out.clip(0)
+    rough = uniform = _rough_forms(sample, recipes).take(of_recipe, axis=-1)
     start = tilted_start(sample, shape, rng)
     for ridge in RIDGES:
         lam = ridge * by_lane.alpha / (len(rows) * objective.precision)
@@ -79,8 +87,8 @@ def newton_path(
             Candidate(
                 {"solver": "newton", "rank": rank, "ridge": ridge, **recipe._asdict()},
                 objective.bounded(held_out[k].clip(-1e4, 1e4)),
-                tuple(range(FOLDS)),
-                partial(_model, descent.coefficients[..., k * FOLDS :], starts),
+                tuple(range(n_folds)),
+                partial(_model, spaces, descent.coefficients[..., k * n_folds :], starts),
             )
             for k, recipe in enumerate(recipes)
         ]
@@ -89,9 +97,11 @@ def newton_path(
         rough = uniform / relevance[spaces.feature, None]
 
 
-def _model(coefficients: np.ndarray, starts: np.ndarray, fold: int) -> tuple[Terms, np.ndarray]:
+def _model(
+    spaces: Spaces, coefficients: np.ndarray, starts: np.ndarray, fold: int
+) -> tuple[Terms, Spaces]:
     factors, mixing = own_terms(coefficients[..., fold].astype(np.float32))
-    return Terms(factors, mixing, starts[:, fold]), np.arange(len(factors))
+    return Terms(factors, mixing, starts[:, fold]), spaces
 
 
 def _rough_forms(sample: Sample, recipes: Sequence[NewtonRecipe]) -> np.ndarray:

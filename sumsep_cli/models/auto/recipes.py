@@ -1,6 +1,10 @@
 """The kinds of model that `auto` tries."""
 
-from typing import NamedTuple
+import csv
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from sumsep_cli.models.separable.shared.basis import Smoothness
 from sumsep_cli.models.separable.shared.solver import AdamSettings
@@ -20,7 +24,8 @@ class NewtonRecipe(NamedTuple):
 
 
 NEWTON_RANK, SCREENING_RANK = 6, 16
-_HIGH_CEILING = 3.0
+_HIGH_CEILING = 3.0  # nearly as free as none
+_VARIATION, _LONGEST = 0.35, 8  # the spread of a factor's logarithm, and the greatest `length`
 NEWTON_RECIPES = (
     NewtonRecipe(alpha=5, rho=20, cross=1, warp=0, relevance=0.5),  # smooth, mild interactions
     NewtonRecipe(alpha=0.2, rho=3, cross=0, warp=0.7, relevance=0.3),  # additive, skewed features
@@ -35,59 +40,65 @@ class AdamRecipe(NamedTuple):
     name: str
     smoothness: Smoothness
     adam: AdamSettings
+    fine: bool = False  # whether it gets the fine knots
+    length: float = 1  # times the usual epochs
+    breadth: int = 1  # times the usual terms
     rounds: bool = True  # see `Schedule`
     few_columns: bool = False  # whether it gets only the best few of a wide table
 
 
-SCREENING = AdamRecipe(
+def _read_recipes() -> list[AdamRecipe]:
+    """`recipes.csv` has a column for each field of the recipe, its `Smoothness` or its settings.
+
+    A low ceiling makes a term a soft conjunction, a high one a bump, and none a polynomial. Out of
+    about eighty settings, most of them random, each row added most to the blend of those above it
+    on the design tables. So a table that can afford only some recipes gets the first.
+    """
+    lines = Path(__file__).with_suffix(".csv").read_text(encoding="utf-8").splitlines()
+    names, *rows = ([cell.strip() for cell in row] for row in csv.reader(lines))
+    found = []
+    for name, *cells in rows:
+        row = dict(zip(names[1:], map(float, cells), strict=True))
+        smoothness = Smoothness(*map(row.pop, Smoothness._fields))
+        own = (
+            bool(row.pop("fine")),
+            row.pop("length"),
+            int(row.pop("breadth")),
+            bool(row.pop("rounds")),
+        )
+        found.append(AdamRecipe(name, smoothness, AdamSettings(**row), *own))
+    return found
+
+
+_EVERY, _AT_NORMAL_EFFORT = _read_recipes(), 7
+ADAM_RECIPES, FURTHER_RECIPES = _EVERY[:_AT_NORMAL_EFFORT], _EVERY[_AT_NORMAL_EFFORT:]
+TRIAL, SLOPES = _EVERY[1:3]  # the first fit of TRIAL shows how noisy the target is
+SCREENING = AdamRecipe(  # quick to give up a useless column
     "screening",
     Smoothness(size=1.3, bend=0.6, power=1.0, ceiling=2),
     AdamSettings(rate=0.15, ridge=0.6, dropout=0.07, relevance_rate=0.8),
 )
-# A low ceiling makes a term a soft conjunction, a high one a bump, and none a polynomial.
-# The smallest and the largest tables get only the first few.
-ADAM_RECIPES = (
-    AdamRecipe(
-        "sharp rules",
-        Smoothness(size=1.3, bend=0.7, power=0.3, warp=1, ceiling=1.25),
-        AdamSettings(rate=0.25, decay=0.15, ridge=0.1, relevance_rate=0.2, gain_rate=0),
-    ),
-    AdamRecipe(
-        "polynomials",
-        Smoothness(size=1.3, bend=0.9, power=1.3, ceiling=0, crowding=0.35),
-        AdamSettings(ridge=0.2),
-        rounds=False,
-    ),
-    AdamRecipe(
-        "sparse slopes",
-        Smoothness(size=1.3, bend=0.6, power=1.0, warp=1, ceiling=6, crowding=0.3),
-        AdamSettings(rate=0.15, decay=0.06, ridge=0.9, dropout=0.07, start=0.7, relevance_rate=0.8),
-    ),
-    AdamRecipe(
-        "steps",
-        Smoothness(size=0.9, bend=1.5, power=0.3, warp=1, ceiling=5),
-        AdamSettings(
-            rate=0.25, decay=0.03, ridge=0.4, start=0.8, mixing_ridge=0.5, relevance_rate=0
-        ),
-        rounds=False,
-    ),
-    AdamRecipe(
-        "sparse steps",
-        Smoothness(size=1.7, bend=1.4, power=0.4, ceiling=2, crowding=0.25),
-        AdamSettings(rate=0.25, decay=0.07, ridge=0.8, dropout=0.2),
-    ),
-    AdamRecipe(
-        "many weak columns",
-        Smoothness(size=1.8, bend=0.4, power=0.3, warp=1, ceiling=5, crowding=0.3),
-        AdamSettings(rate=0.12, ridge=0.11, dropout=0.3, relevance_rate=0.2, gain_rate=0),
-    ),
-)
-TRIAL = ADAM_RECIPES[1]  # its first fit shows how noisy the target is
 
 
 def entrants(count: int, is_screened: bool) -> list[AdamRecipe]:
     few = [r._replace(name=f"{r.name}, few columns", few_columns=True) for r in ADAM_RECIPES[:2]]
     return [*ADAM_RECIPES[:count], *few * is_screened]
+
+
+def variation(recipe: AdamRecipe, rng: np.random.Generator) -> AdamRecipe:
+    """With its sizes, rates and penalties each changed by a random factor."""
+
+    def varied(settings: Any, *names: str) -> Any:
+        changed = {name: getattr(settings, name) * rng.lognormal(0, _VARIATION) for name in names}
+        return settings._replace(**changed)
+
+    return recipe._replace(
+        name=f"a variation of {recipe.name.removeprefix('a variation of ')}",
+        smoothness=varied(recipe.smoothness, "size", "bend", "power", "crowding"),
+        adam=varied(recipe.adam, "rate", "decay", "ridge", "start", "mixing_ridge"),
+        length=min(recipe.length * rng.choice([1, 1, 2]), _LONGEST),
+        breadth=int(rng.choice([1, recipe.breadth, 2])),
+    )
 
 
 def with_ceiling(recipe: AdamRecipe) -> AdamRecipe:

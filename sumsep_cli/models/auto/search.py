@@ -11,19 +11,23 @@ from sumsep_cli.models.auto.adam_folds import AdamFolds
 from sumsep_cli.models.auto.blending import Blend, blend
 from sumsep_cli.models.auto.candidates import Candidate, Problem
 from sumsep_cli.models.auto.constraints import Constraints, strongest_pairs
-from sumsep_cli.models.auto.effort import effort_for
+from sumsep_cli.models.auto.effort import Effort
 from sumsep_cli.models.auto.newton_path import newton_candidates
 from sumsep_cli.models.auto.recipes import AdamRecipe
 from sumsep_cli.models.auto.screening import feature_scores, paired_features
+from sumsep_cli.models.auto.trends import Trends
 from sumsep_cli.models.auto.views import View
 from sumsep_cli.models.auto.warm_up import load_kernels
 from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.threads import in_threads
-from sumsep_cli.tasks.splits import FOLDS
 
 # What a fold keeps of a wide table. With limited interactions, each column needs terms of its own.
 _MANY_COLUMNS, _LIMITED_COLUMNS, _FEW_COLUMNS = 1000, 128, 20
+_DIVERGED = 1.2  # times the held-out loss, on rows that a fit has seen
+_FOR_GROWTH = 1.25  # times the loss is forgiven to the log link in a forecast, as growth compounds
+_VARIATIONS_A_ROUND = 8
+_KEPT_RECIPES = 24  # between rounds, so that memory does not grow with the time
 
 Views = Sequence[View]  # one for each fold
 
@@ -35,53 +39,75 @@ class Search:
         self,
         problem: Problem,
         constraints: Constraints,
+        matrix: Any,
         rank: int | None,
         rng: np.random.Generator,
         n_jobs: int | None,
     ) -> None:
-        self.problem, self.constraints, self.rank = problem, constraints, rank
-        self.rng, self.n_jobs = rng, n_jobs
+        self.problem, self.constraints, self.matrix = problem, constraints, matrix
+        self.rank, self.rng, self.n_jobs = rank, rng, n_jobs
+        self.trends = Trends(problem, matrix, keep_signs=bool(constraints.directions.any()))
         self.fallback: list[Candidate] = []  # for when the time is over before any recipe's fit
+        self._views: dict[tuple[bool, bool], Views] = {}  # by `fine` and `few_columns`
 
-    def run(self, rows: LocatedRows, matrix: Any) -> tuple[list[Candidate], Blend]:
-        table = View.whole(rows, self.constraints.on_features(rows.spaces))
-        is_constrained = self.constraints.sets is not None or bool(table.directions.any())
-        effort = effort_for(rows, self.problem.objective, is_constrained)
+    def run(
+        self, effort: Effort, rows: LocatedRows, fine_rows: LocatedRows
+    ) -> tuple[list[Candidate], Blend]:
+        table, n_folds = (
+            View.whole(rows, self.constraints.on_features(rows.spaces)),
+            self.problem.n_folds,
+        )
         if effort.sweeps:
             load_kernels()
-        self.problem.monitor.expected = effort.fits
-        if effort.entrants:
+        self.problem.monitor.expect(effort.fits(n_folds), to_the_limit=bool(effort.further))
+        if effort.learns_noise:
             self._learn_noise(table)
-        many, few = self._screen(table, matrix) if effort.screens else ([table] * FOLDS, None)
-        if self.constraints.sets is not None:
-            many, few = self._limit_interactions(many), None
+        self._choose_columns(table, fine_rows, effort.screens)
 
-        racers = self._race(effort.entrants, many, few)
+        racers = self._fitted(effort.entrants, [0])
         leaders = self._leaders(racers, effort.finalists)
-        newton = partial(self._solve, rows, matrix, effort.sweeps)
-        folds = [partial(leader.fit, fold) for leader in leaders for fold in range(1, FOLDS)]
+        newton = partial(self._solve, rows, effort.sweeps)
+        folds = [partial(leader.fit, fold) for leader in leaders for fold in range(1, n_folds)]
         solved, *_ = self._do([newton, *folds])
+        racers += self._fitted(effort.further, range(n_folds))
+        while effort.further and self.problem.monitor.has_time_to_spend():
+            racers = self._with_variations(racers)
 
         candidates = [racer.candidate() for racer in racers] + solved
-        complete = [candidate for candidate in candidates if len(candidate.folds) == FOLDS]
-        candidates = complete or candidates or self.fallback
-        return candidates, self._blend(candidates)
+        complete = [candidate for candidate in candidates if len(candidate.folds) == n_folds]
+        sound = [candidate for candidate in complete if self._refits_hold(candidate)]
+        return self._blend(sound or complete or candidates or self.fallback)
 
-    def _race(self, count: int, many: Views, few: Views | None) -> list[AdamFolds]:
+    def _refits_hold(self, candidate: Candidate) -> bool:
+        """A fit on all rows has none held out, so it must do on fold 0's as well as fold 0 did."""
+        problem, rows = self.problem, self.problem.scored_rows([0])
+        refits = [fold for fold in candidate.folds if problem.folds.training[fold].all()]
+        values = [candidate.expansion(fold).values(self.matrix[rows]).T for fold in refits]
+        if not values:
+            return True
+        judge, values = problem.objective.take(rows), [candidate.held_out[:, rows], *values]
+        held_out, *refitted = judge.losses(judge.bounded(np.array(values))) @ problem.weights[rows]
+        return bool(max(refitted) <= _DIVERGED * held_out)
+
+    def _fitted(self, wanted: Sequence[AdamRecipe], folds: Sequence[int]) -> list[AdamFolds]:
         """The recipes that finish their fit on fold 0."""
-        racers = [
-            self._fits(few if few and recipe.few_columns else many, recipe, self.rank)
-            for recipe in recipes.entrants(count, few is not None)
-        ]
-        self._do([partial(racer.fit, 0) for racer in racers])
-        return [racer for racer in racers if racer.models]
+        fits = [self._fits(self._views[r.fine, r.few_columns], r, self.rank) for r in wanted]
+        self._do([partial(one.fit, fold) for one in fits for fold in folds])
+        return [one for one in fits if 0 in one.models]
 
-    def _solve(self, rows: LocatedRows, matrix: Any, sweeps: int) -> list[Candidate]:
+    def _with_variations(self, racers: list[AdamFolds]) -> list[AdamFolds]:
+        """The best so far, and variations of the very best."""
+        racers = self._leaders(racers, _KEPT_RECIPES)
+        parents = self._leaders(racers, _VARIATIONS_A_ROUND)
+        varied = [recipes.variation(parent.recipe, self.rng) for parent in parents]
+        return racers + self._fitted(varied, range(self.problem.n_folds))
+
+    def _solve(self, rows: LocatedRows, sweeps: int) -> list[Candidate]:
         """Newton's candidates. They ignore the deadline only if there is no other model."""
         if not sweeps or (self.fallback and not self.problem.monitor.report()):
             return []
         [rng] = self.rng.spawn(1)
-        return newton_candidates(self.problem, rows.spaces, matrix, self.rank, sweeps, rng)
+        return newton_candidates(self.problem, rows.spaces, self.matrix, self.rank, sweeps, rng)
 
     def _learn_noise(self, table: View) -> None:
         """The effort and, for a number, the penalties follow the noise that a trial fit leaves."""
@@ -89,38 +115,60 @@ class Search:
             table = self.constraints.limit(
                 table.best(np.zeros(len(table.directions)), _LIMITED_COLUMNS)
             )
-        problem, rows = self.problem, self.problem.scored_rows([0])
+        # One period says too little of how a trend goes on.
+        problem, folds = (
+            self.problem,
+            range(1 if self.problem.time is None else self.problem.n_folds - 2),
+        )
+        rows = problem.scored_rows(folds)
         objective, weights = problem.objective, problem.judging_weights
-        candidate, values = self._trial(table, objective)
+        candidate, values = self._trial(table, objective, folds)
         if other := problem.alternative:
-            its_candidate, its_values = self._trial(table, other)
-            if other.take(rows).beats(its_values, objective.take(rows), values, weights[rows]):
+            its_candidate, its_values = self._trial(table, other, folds)
+            ratio = other.take(rows).against(
+                its_values, objective.take(rows), values, weights[rows]
+            )
+            if ratio < (1 if problem.time is None else _FOR_GROWTH):
                 objective, candidate, values = other, its_candidate, its_values
         self.fallback = [candidate]
         self.problem = problem._replace(objective=objective.given_noise(values, weights, rows))
 
-    def _trial(self, table: View, objective: Objective) -> tuple[Candidate, np.ndarray]:
-        """One fit, and its calibrated values on the rows of fold 0."""
+    def _trial(
+        self, table: View, objective: Objective, folds: range
+    ) -> tuple[Candidate, np.ndarray]:
+        """One recipe, and its calibrated values on the rows of these folds."""
         self.problem = self.problem._replace(objective=objective)
-        trial = self._fits([table] * FOLDS, recipes.TRIAL, self.rank)
-        trial.fit(0, essential=True)
-        return trial.candidate(), self._blend([trial.candidate()]).values
+        trial = self._fits([table] * self.problem.n_folds, recipes.TRIAL, self.rank)
+        self._do([partial(trial.fit, fold, essential=True) for fold in folds])
+        return trial.candidate(), self._blend([trial.candidate()])[1].values
 
-    def _screen(self, table: View, matrix: Any) -> tuple[Views, Views]:
+    def _choose_columns(self, table: View, fine_rows: LocatedRows, screens: bool) -> None:
+        many, few = self._screen(table) if screens else [[table] * self.problem.n_folds] * 2
+        if self.constraints.sets is not None:
+            many = few = self._limit_interactions(many)
+        for is_few, views in (False, many), (True, few):
+            on_fine = {id(view): view.on(fine_rows) for view in views}  # folds often share a view
+            self._views[False, is_few] = views
+            self._views[True, is_few] = [on_fine[id(view)] for view in views]
+
+    def _screen(self, table: View) -> Sequence[Views]:
         """Each fold's many and few best columns, by a small fit to its own training rows."""
-        ranker, problem = self._rank_features([table] * FOLDS), self.problem
-        scores = np.zeros((FOLDS, len(table.rows.spaces)))
-        for fold, rng in enumerate(self.rng.spawn(FOLDS)):
+        problem, rows = self.problem, table.rows
+        ranker, scores = (
+            self._rank_features([table] * problem.n_folds),
+            np.zeros((problem.n_folds, len(rows.spaces))),
+        )
+        for fold, rng in enumerate(self.rng.spawn(problem.n_folds)):
             if fold in ranker.models:
-                scores[fold] = feature_scores(table.rows, ranker.models[fold][0])
+                scores[fold] = feature_scores(rows, ranker.models[fold][0])
                 target, training = problem.objective.scores(rng), problem.folds.training[fold]
-                scores[fold, paired_features(table.rows, matrix, target, training, rng)] = np.inf
+                scores[fold, paired_features(rows, self.matrix, target, training, rng)] = np.inf
         many = _MANY_COLUMNS if self.constraints.sets is None else _LIMITED_COLUMNS
         return [table.best(s, many) for s in scores], [table.best(s, _FEW_COLUMNS) for s in scores]
 
     def _rank_features(self, views: Views) -> AdamFolds:
         ranker = self._fits(views, recipes.SCREENING, recipes.SCREENING_RANK)
-        self._do([partial(ranker.fit, fold) for fold in range(FOLDS)])
+        self._do([partial(ranker.fit, fold) for fold in range(len(views))])
         return ranker
 
     def _limit_interactions(self, views: Views) -> Views:
@@ -135,18 +183,20 @@ class Search:
         ]
 
     def _leaders(self, racers: list[AdamFolds], count: int) -> list[AdamFolds]:
-        """Those with the largest shares in a blend on fold 0, and then with the least loss."""
+        """Those with the largest shares in a blend, and then with the least loss."""
         if len(racers) <= count:
             return racers
-        mix = self._blend([racer.candidate() for racer in racers])
+        mix = self._blend([racer.candidate() for racer in racers])[1]
         return [racers[place] for place in np.lexsort((mix.losses, -mix.shares))[:count]]
 
-    def _blend(self, candidates: Sequence[Candidate]) -> Blend:
-        """On the rows that every candidate has held out."""
+    def _blend(self, candidates: list[Candidate]) -> tuple[list[Candidate], Blend]:
+        """The candidates with any trend, and their blend on the rows that all held out."""
         objective, weights = self.problem.objective, self.problem.judging_weights
-        rows = self.scored_by_all(candidates)
+        rows, start = self.scored_by_all(candidates), objective.start(weights)
+        candidates = self.trends.continued(candidates, objective, rows)
         values = np.array([candidate.held_out for candidate in candidates]).take(rows, axis=2)
-        return blend(values, objective.take(rows), weights[rows], objective.start(weights))
+        is_later = self.trends.column is not None
+        return candidates, blend(values, objective.take(rows), weights[rows], start, is_later)
 
     def scored_by_all(self, candidates: Sequence[Candidate]) -> np.ndarray:
         return self.problem.scored_rows(list(set.intersection(*(set(c.folds) for c in candidates))))

@@ -14,7 +14,7 @@ import numpy as np
 from sumsep_cli.models.auto.adam_folds import AdamFolds
 from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.auto.newton_path import newton_path
-from sumsep_cli.models.auto.recipes import SCREENING
+from sumsep_cli.models.auto.recipes import NEWTON_RECIPES, SCREENING
 from sumsep_cli.models.auto.views import View
 from sumsep_cli.models.inputs.columns import learn_columns
 from sumsep_cli.models.kernels.compiled import on_first_compilation
@@ -80,4 +80,4 @@ def _run_adam() -> None:
 
 def _run_newton() -> None:
     problem, spaces, matrix, rng = _tiny_problem()
-    next(newton_path(problem, spaces, matrix, 1, 1, rng))
+    next(newton_path(problem, spaces, matrix, NEWTON_RECIPES, 1, 1, rng))

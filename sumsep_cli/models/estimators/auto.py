@@ -4,22 +4,29 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from sklearn.base import is_classifier
+from sklearn.model_selection import check_cv
 from sklearn.utils import Tags
 
 from sumsep_cli.errors import ColumnWarning, InputError
 from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.auto.constraints import Constraints
-from sumsep_cli.models.auto.folds import make_folds
-from sumsep_cli.models.auto.tuning import Tuned, tune
+from sumsep_cli.models.auto.effort import EFFORTS, folds_for
+from sumsep_cli.models.auto.folds import given_folds, make_folds, with_a_second_refit
+from sumsep_cli.models.auto.local_fit import fit_local_terms
+from sumsep_cli.models.auto.trends import time_column
+from sumsep_cli.models.auto.tuning import Settings, tune
 from sumsep_cli.models.auto.warm_up import load_kernels
+from sumsep_cli.models.auto.word_scores import with_word_scores
 from sumsep_cli.models.estimators.base import TableEstimator, fitted_attribute
 from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.models.inputs.cases import Cases, cases_of
+from sumsep_cli.models.inputs.columns import with_derived
 from sumsep_cli.models.inputs.labelled_groups import names_labelled_groups
-from sumsep_cli.models.inputs.limits import check_number
+from sumsep_cli.models.inputs.limits import check_choice, check_number
 from sumsep_cli.models.inputs.row_summary import RowSummary
 from sumsep_cli.models.inputs.seeds import generator
 from sumsep_cli.models.inputs.sparsity import dense_column
@@ -27,20 +34,22 @@ from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.kernels.compiled import on_first_compilation
 from sumsep_cli.models.monitor import Monitor
 from sumsep_cli.models.objectives import Objective
+from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.settings import check_settings
 from sumsep_cli.progress import COMPILING, progress_bar, say
+from sumsep_cli.tables.columns.column import needed_inputs
 from sumsep_cli.tables.columns.ranks import group_codes, time_ranks
 from sumsep_cli.tasks.task import Task
 
 # Raise this whenever the models' results change, so that stored runs are redone.
-REVISION = 4
+REVISION = 5
 
 # The part of the docstrings that both estimators share.
 PARAMETERS = """rank : int or None, default=None
         The terms of each recipe's fold model, from 1 to 64. None follows the data.
     level : int, list of int, dict or None, default=None
-        A factor has 2^level cells. None follows the number of rows, as does a column that a dict
-        does not name.
+        A factor has 2^level cells. None follows the number of rows, and lets some recipes use
+        four times as many. A column that a dict does not name follows the rows too.
     monotonic_cst : dict, list or None, default=None
         1 for a column with which the prediction may only rise, -1 for one with which it may only
         fall, and 0 for a free one: a dict by name, or one entry for each column. For two classes,
@@ -48,6 +57,16 @@ PARAMETERS = """rank : int or None, default=None
     interaction_cst : "no_interactions", "pairwise", list of sets of columns or None, default=None
         An additive model, one with pairs that it chooses, or one in which only the columns of a
         set interact. A column in no set acts alone. None allows any interaction.
+    effort : "normal" or "high", default="normal"
+        High effort fits more recipes on more folds, on all cores unless `n_jobs` is given. With a
+        `time_limit` it goes on to vary the best recipes until the time is over.
+    local_terms : bool, default=False
+        Add a narrow bump on each training row, if that helps on held-out rows. The model then
+        holds its training rows. It takes no constraints, and cannot be exported to ONNX or SQL.
+    text : list of str or None, default=None
+        Columns of a frame whose words are to be inputs.
+    cv : int, splitter, pairs of indices or None, default=None
+        The folds to tune on, in place of the model's own. A model file keeps only a number.
     use : list of str or None, default=None
         Columns of a frame to use although they look like ids.
     n_jobs : int or None, default=None
@@ -73,6 +92,18 @@ ATTRIBUTES = """n_features_in_ : int
         The settings of the candidate with the largest share of the average."""
 
 
+class HeldOut(NamedTuple):
+    """The cases that some fold scored."""
+
+    task: Task
+    raw: np.ndarray
+    matrix: Any
+    groups: np.ndarray | None
+    time: int | None  # the column whose trend goes on
+    is_weighted: bool  # by the user
+    rng: np.random.Generator
+
+
 class SelfTuning(TableEstimator):
     rank: int | None
     level: Any
@@ -82,6 +113,10 @@ class SelfTuning(TableEstimator):
     monotonic_cst: Any
     interaction_cst: Any
     verbose: bool
+    effort: str
+    local_terms: bool
+    text: Any
+    cv: Any
     expansion_ = fitted_attribute("scorer")
 
     def __sklearn_tags__(self) -> Tags:
@@ -105,48 +140,96 @@ class SelfTuning(TableEstimator):
             Rows with one value stay in one fold, as copies of a row do.
         times : array-like of shape (rows,) or None, default=None
             Numbers or dates. Each fold is then scored on rows later than those it trained on and,
-            with `groups`, only on groups that it did not train on.
+            with `groups`, only on groups that it did not train on. If a column of X holds these
+            times, its trend goes on beyond the last.
         """
         check_parameters(vars(self))
         with _progress(self.verbose) as show:
             if self.time_limit is not None:
                 load_kernels()
             monitor = Monitor(self.time_limit, show)
-            self._fit(self._read_training(X, y, sample_weight), groups, times, monitor)
+            training, splits = self._read_training(X, y, sample_weight), None
+            if self.cv is not None:
+                splits = check_cv(self.cv, y, classifier=is_classifier(self)).split(X, y, groups)
+            self._fit(training, groups, times, splits, monitor)
             if show:
                 show(100, 100)
         return self
 
-    def _fit(self, training: TrainingRows, groups: Any, times: Any, monitor: Monitor) -> None:
+    def _fit(
+        self, training: TrainingRows, groups: Any, times: Any, splits: Any, monitor: Monitor
+    ) -> None:
         objective, rng = self._objective(training), generator(self.random_state)
         constraints = Constraints.read(
             self.monotonic_cst, self.interaction_cst, training.columns, objective.outputs
         )
         groups = _by_row("groups", groups, group_codes, training.kept)
         times = _by_row("times", times, time_ranks, training.kept)
-        cases = cases_of(training, groups, times)
-        _warn_of_labelled_groups(training, cases, self.use or ())
-        objective, alternative = objective.take(cases.rows), self._alternative(training)
-        folds = make_folds(objective, rng, cases.groups, cases.times, is_asked=groups is not None)
+        if splits is None:
+            cases = cases_of(training, groups, times)
+            _warn_of_labelled_groups(training, cases, self.use or ())
+            objective = objective.take(cases.rows)
+            units = cases.rows if cases.groups is None else np.unique(cases.groups)
+            count, is_asked = folds_for(self.effort, len(units)), groups is not None
+            folds = make_folds(objective, rng, cases.groups, cases.times, is_asked, count)
+        else:
+            cases = Cases.as_rows(training.weights, groups, times)
+            folds = given_folds(splits, training.kept)
+        time = time_column(training.columns, training.matrix, times, constraints.directions)
+        if time is not None and not folds.training[-1].all():
+            time = None  # only folds in time can choose a trend
+        alternative = self._alternative(training, time is not None)
         problem = Problem(
-            objective, cases.weights, folds, monitor, alternative and alternative.take(cases.rows)
-        )
+            objective, cases.weights, folds if time is None else with_a_second_refit(folds),
+            monitor, alternative and alternative.take(cases.rows), time,
+        )  # fmt: skip
+        n_jobs = -1 if self.effort == "high" and self.n_jobs is None else self.n_jobs
         matrix = training.matrix if cases.are_the_rows else training.matrix[cases.rows]
-        settings = self.rank, self.level, self.n_jobs
-        tuned = tune(training.columns, matrix, problem, constraints, *settings, rng)
-        model = self._fitted_from(training, tuned)
+        if training.texts:
+            columns, matrix = with_word_scores(
+                training.columns, matrix, training.texts, cases, problem, n_jobs, rng
+            )
+            on_training = with_derived(training.matrix, columns, training.texts)
+            training = replace(training, columns=columns, matrix=on_training)
+
+        settings = Settings(self.rank, self.level, self.effort, n_jobs)
+        tuned = tune(training.columns, matrix, problem, constraints, settings, rng)
         scored = np.flatnonzero(~np.isnan(tuned.held_out[:, 0]))
         weights = cases.weights / np.broadcast_to(training.costs, len(training.y))[cases.rows]
         task = replace(training.task.take(cases.rows), weights=weights).take(scored)
-        scores = self._scores(model, task, tuned.held_out[scored])
+        held_out = HeldOut(
+            task, tuned.held_out[scored], matrix[scored],
+            None if cases.groups is None else cases.groups[scored],
+            time, bool(np.ptp(training.weights)), rng,
+        )  # fmt: skip
+
+        model = self._model_of(training, tuned.expansion)
+        model = self._with_objective(model, tuned.objective, held_out)
+        if self.local_terms:
+            apart = folds.held_out if splits else None if groups is None else cases.groups
+            model = replace(model, local=fit_local_terms(tuned, matrix, cases, apart, n_jobs))
+        model = self._completed(_without_unused_columns(model), training, constraints.directions)
+        model = replace(model, summary=RowSummary.of(model.columns, training.matrix))
+        scores = self._scores(model, task, held_out.raw)
         scores["cv_scores_"]["rows"] = round(cases.shares[scored].sum())
         self._set_fitted(model, best_params_=tuned.settings, **scores)
 
-    def _fitted_from(self, training: TrainingRows, tuned: Tuned) -> FittedModel:
-        model = self._model_of(replace(training, columns=tuned.columns), tuned.expansion)
-        return replace(model, summary=RowSummary.of(tuned.columns, training.matrix))
+    @property
+    def _reading(self) -> dict[str, Any]:
+        return {"use": self.use, "text": self.text, "with_days": True}
 
-    def _alternative(self, training: TrainingRows) -> Objective | None:
+    def _with_objective(
+        self, model: FittedModel, objective: Objective, held_out: HeldOut
+    ) -> FittedModel:
+        """With what follows from the objective that was chosen, and from its held-out values."""
+        return model
+
+    def _completed(
+        self, model: FittedModel, training: TrainingRows, directions: np.ndarray
+    ) -> FittedModel:
+        return model
+
+    def _alternative(self, training: TrainingRows, is_forecast: bool) -> Objective | None:
         """Another objective for the same target, to be taken if a trial fit does better with it."""
         return None
 
@@ -156,6 +239,24 @@ class SelfTuning(TableEstimator):
     def _scores(self, model: FittedModel, task: Task, raw: np.ndarray) -> dict[str, Any]:
         """The attributes that describe the held-out values `raw[row, output]`."""
         raise NotImplementedError
+
+
+def _without_unused_columns(model: FittedModel) -> FittedModel:
+    """New rows need not have those. A column that the intervals alone use stays."""
+    assert isinstance(model.scorer, Expansion)
+    spread = model.intervals and model.intervals.spread
+    used = model.scorer.used_columns | (spread.used_columns if spread else set())
+    scorer, columns = model.scorer, list(model.columns)
+    for place, column in enumerate(columns):
+        if place not in used:
+            columns[place] = column.unused()
+        elif len(knots := scorer.spaces.knots[place]):
+            columns[place] = column._replace(
+                high=max(column.high, float(knots[-1]))
+            )  # a trend's end
+    for place in set(range(len(columns))).difference(needed_inputs(columns)):
+        columns[place] = columns[place]._replace(words=None)
+    return replace(model, columns=columns, scorer=scorer.only(used))
 
 
 @contextmanager
@@ -199,3 +300,11 @@ def check_parameters(params: Mapping[str, Any]) -> None:
     )
     if params.get("time_limit") is not None:
         check_number("time_limit", params["time_limit"], 0.001, 1e9)
+    check_choice("effort", params.get("effort", "normal"), EFFORTS)
+    if not isinstance(local := params.get("local_terms", False), bool | np.bool_):
+        raise InputError(f"local_terms must be True or False, not {local!r}.")
+    if local and any(params.get(name) is not None for name in ("monotonic_cst", "interaction_cst")):
+        raise InputError(
+            "Local terms rise, fall and join all columns, so no constraint could hold. Leave out "
+            "the local terms or the constraints."
+        )

@@ -52,6 +52,10 @@ class SumSepClassifierCV(TableClassifier, SelfTuning):
         interaction_cst: Any = None,
         verbose: bool = False,
         use: Any = None,
+        effort: str = "normal",
+        local_terms: bool = False,
+        text: Any = None,
+        cv: Any = None,
     ) -> None:
         self.rank = rank
         self.level = level
@@ -63,6 +67,10 @@ class SumSepClassifierCV(TableClassifier, SelfTuning):
         self.interaction_cst = interaction_cst
         self.verbose = verbose
         self.use = use
+        self.effort = effort
+        self.local_terms = local_terms
+        self.text = text
+        self.cv = cv
 
     def _objective(self, training: TrainingRows) -> Objective:
         assert training.classes is not None

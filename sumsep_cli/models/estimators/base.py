@@ -267,12 +267,17 @@ class TableEstimator(MigratesOnUnpickling, BaseEstimator):
         check_n_jobs(self._threads)
         classes, targets = self._read_target(y)
         weights = row_weights(sample_weight, getattr(self, "class_weight", None), classes, targets)
-        rows = training_rows(X, targets, weights, classes, self._accepts(X), self.use)
+        rows = training_rows(X, targets, weights, classes, self._accepts(X), **self._reading)
         counts = None if sample_weight is None else whole_counts(sample_weight, len(targets))
         durations = classes is None and as_column(y, warn=False).dtype.kind == "m"
         costs = rows.weights / row_weights(sample_weight, None, classes, targets)[rows.kept]
         counts = None if counts is None else counts[rows.kept]
         return replace(rows, counts=counts, costs=costs, are_durations=durations)
+
+    @property
+    def _reading(self) -> dict[str, Any]:
+        """The arguments of `learn_columns` that the parameters give."""
+        return {"use": self.use}
 
     def _model_of(self, rows: TrainingRows, scorer: Any) -> FittedModel:
         return FittedModel(rows.columns, scorer, rows.classes, self._link(rows.classes), rows.named)
@@ -294,7 +299,7 @@ class TableEstimator(MigratesOnUnpickling, BaseEstimator):
 
     def _raw(self, X: Any) -> np.ndarray:
         """[row, output], on the scale of the link."""
-        return fitted_model(self).scorer.values(self._read(X), self._threads)
+        return fitted_model(self).raw(self._read(X), self._threads)
 
     def _accepts(self, X: Any) -> bool:
         """Whether X is sparse and may stay so."""

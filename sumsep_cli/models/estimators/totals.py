@@ -23,7 +23,7 @@ def with_the_total(
     scorer, y, shares = model.scorer, rows.y, rows.weights / rows.weights.sum()
     assert isinstance(scorer, Expansion)
     matrix = rows.matrix if isinstance(rows.matrix, np.ndarray) else rows.matrix.tocsr()
-    raw, mean = scorer.values(matrix, n_jobs)[:, 0], shares @ y
+    raw, mean = model.raw(matrix, n_jobs)[:, 0], shares @ y
     far = far_values(
         y, rows.weights, heavy_tails=model.link == "log" and not model.adds_up_in_units
     )
@@ -43,9 +43,9 @@ def with_the_total(
     elif model.link == "floor" and raw.min() + shift < 0:
         shift = brentq(lambda s: shares @ (raw + s).clip(0) - mean, -raw.max(), shift + abs(mean))
     intercepts = gain * scorer.intercepts + shift
-    return replace(
-        model, scorer=replace(scorer, mixing=gain * scorer.mixing, intercepts=intercepts)
-    )
+    scorer = replace(scorer, mixing=gain * scorer.mixing, intercepts=intercepts)
+    local = tuple(replace(terms, heights=gain * terms.heights) for terms in model.local)
+    return replace(model, scorer=scorer, local=local)
 
 
 def _own_states(

@@ -23,6 +23,8 @@ def contributions(
     """`values[row, k, column]` and `baseline[row, k]` for the output `outputs[row, k]`."""
     if isinstance(model.scorer, Expansion):
         found = separable_contributions(model.scorer, matrix, outputs, n_jobs)
+        for local in model.local:
+            found[0][:, :, local.metric.places] += local.contributions(matrix, outputs, n_jobs)
         return _in_units(model.link, *found) if model.adds_up_in_units else found
     return additive_contributions(model.scorer, matrix, outputs), baselines(model.scorer)[outputs]
 

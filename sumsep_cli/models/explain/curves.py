@@ -11,7 +11,8 @@ from sumsep_cli.models.explain.effects import feature_effects
 from sumsep_cli.models.explain.outputs import Outputs
 from sumsep_cli.models.explain.tables import baseline_name, check_explainable
 from sumsep_cli.models.fitted import FittedModel
-from sumsep_cli.tables.columns.dates import DATE_PARTS
+from sumsep_cli.models.separable.knots import interpolation_weights
+from sumsep_cli.tables.columns.dates import DATE_PARTS, DAY_PARTS
 
 FIELDS = ["column", "value", "effect", "low", "high", "share"]
 
@@ -61,8 +62,8 @@ def table_notes(model: FittedModel, label: Any, table: pd.DataFrame) -> list[str
 
 
 def _on_whole_steps(effect: Effect) -> Effect:
-    """A weekday, month or hour takes only whole values, wherever its knots are."""
-    if effect.column.date_part not in DATE_PARTS:
+    """A part of a date takes only whole values, wherever its knots are."""
+    if effect.column.date_part not in (*DATE_PARTS, *DAY_PARTS):
         return effect
     knots = effect.positions
     steps = np.arange(round(knots[0]), round(knots[-1]) + 1.0)
@@ -75,11 +76,6 @@ def _on_whole_steps(effect: Effect) -> Effect:
     return effect._replace(
         positions=steps, values=at_steps @ effect.values, shares=shares, margins=margins
     )
-
-
-def interpolation_weights(points: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """[point, knot]"""
-    return np.transpose([np.interp(points, knots, tent) for tent in np.eye(len(knots))])
 
 
 def _user_values(effect: Effect) -> list[Any]:

@@ -11,7 +11,7 @@ from sumsep_cli.errors import InputError
 from sumsep_cli.models.explain.tables import MOST_LISTED, check_explainable
 from sumsep_cli.models.fitted import FittedModel, fitted_model
 from sumsep_cli.models.inputs.limits import check_count
-from sumsep_cli.tables.frames import column_names, is_frame, to_pandas
+from sumsep_cli.tables.frames import column_names, is_frame, texts, to_pandas
 
 _DIRECTIONS = {"high": 1, "low": -1}
 _JOINER = " & "
@@ -48,8 +48,9 @@ def strongest_reasons(
     Returns
     -------
     DataFrame
-        `reason_1` (a column's name), `value_1` (the row's value there) and `contribution_1`, then
-        the same for 2 and on. All three are missing where no further column contributes.
+        `reason_1` (a column's name), `value_1` (the row's value there, or the words of a text that
+        count most) and `contribution_1`, then the same for 2 and on. All three are missing
+        where no further column contributes.
     """
     check_count("The number of reasons", count, MOST_LISTED)
     fitted = fitted_model(model)
@@ -69,6 +70,11 @@ def strongest_reasons(
         rows, ranks = np.nonzero(order == group)
         cells = [cells_of(place).iloc[rows].to_numpy(object) for place in groups[group]]
         values[rows, ranks] = cells[0] if len(cells) == 1 else list(map(_joined, *cells))
+        if words := fitted.columns[place := groups[group][0]].words:
+            scores, signs = _scores_and_signs(model, X, label)
+            own = texts(X, fitted.columns, place, fitted.matches_by_name(X))[rows]
+            signs = signs * np.sign(strongest[rows, ranks])
+            values[rows, ranks] = words.strongest(own, scores[rows], signs)
 
     inputs, reasons = fitted.input_names, {}
     names = np.array([_JOINER.join(inputs[place] for place in group) for group in groups], object)
@@ -77,6 +83,15 @@ def strongest_reasons(
         reasons[f"value_{rank + 1}"] = np.where(counts, values[:, rank], np.nan)
         reasons[f"contribution_{rank + 1}"] = np.where(counts, strongest[:, rank], np.nan)
     return pd.DataFrame(reasons, explanation.index)
+
+
+def _scores_and_signs(model: Any, X: Any, label: Any) -> tuple[np.ndarray, int]:
+    """Which of a text's scores explains each row, and whether a high one favours the label."""
+    fitted = fitted_model(model)
+    code = None if label is None else fitted.class_code(label)
+    if len(fitted.scorer.intercepts) == 1:
+        return np.zeros(len(X), int), -1 if code == 0 else 1
+    return model._raw(X).argmax(axis=1) if code is None else np.full(len(X), code), 1
 
 
 def check_reasons(model: FittedModel, toward: Any = None, combine: bool = False) -> None:

@@ -44,7 +44,7 @@ def explanation(model: FittedModel, matrix: Any, label: Any, n_jobs: int | None)
     if label is not None:
         codes = np.array([model.class_code(label)])
     elif len(model.scorer.intercepts) > 1:
-        codes = model.scorer.values(matrix, n_jobs).argmax(axis=1)[:, None]
+        codes = model.raw(matrix, n_jobs).argmax(axis=1)[:, None]
     else:
         codes = np.array([1])
     return _shapley_table(model, matrix, codes, _column_names(model), n_jobs)

@@ -1,4 +1,4 @@
-"""A date's weekday, month and hour by arithmetic alone, for ONNX and SQL.
+"""The parts of a date by arithmetic alone, for ONNX and SQL.
 
 That gives the same result in every runtime, in every dialect and in every session's time zone.
 """
@@ -32,5 +32,9 @@ def calendar_part(seconds: str, part: str, arithmetic: Arithmetic) -> str:
     day = add(days, _DAYS_FROM_MARCH_0000_TO_1970)
     for mean_length in (_CENTURY, _YEAR):
         day = quotient(remainder(add(day, 0.75), mean_length), 1.0)
+    if part == "day of the year":
+        return add(remainder(add(day, 60.0), 366.0), 1.0)
+    if part == "day of the month":
+        return add(quotient(remainder(add(day, 0.5), _MONTH), 1.0), 1.0)
     since_march = quotient(add(day, 0.5), _MONTH)
     return add(remainder(add(since_march, 2.0), 12.0), 1.0)

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sumsep_cli.errors import InputError
 from sumsep_cli.models.additive.functions import AdditiveFunctions
 from sumsep_cli.models.additive.projection import Projector, numeric_matrix
 from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.tables.columns.categories import UNSEEN
-from sumsep_cli.tables.columns.column import Column
+from sumsep_cli.tables.columns.column import Column, needed_inputs
 
 
 class Curves(NamedTuple):
@@ -38,7 +39,15 @@ class Layer(NamedTuple):
 
 def model_layers(model: FittedModel) -> tuple[Layer | None, Layer]:
     """Any projection, and the layer that gives the outputs from its directions and the columns."""
-    scorer = model.scorer
+    scorer, remedy = model.scorer, "Use the model file, or fit the model without"
+    if model.local:
+        raise InputError(
+            f"An export cannot search for the neighbours of local terms. {remedy} them."
+        )
+    if texts := [
+        model.columns[i].name for i in needed_inputs(model.columns) if model.columns[i].words
+    ]:
+        raise InputError(f"An export cannot hold the words of the text {texts[0]!r}. {remedy} it.")
     if isinstance(scorer, Expansion):
         return None, _separable_layer(scorer)
     projector = scorer.projector

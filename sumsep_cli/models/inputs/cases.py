@@ -1,6 +1,6 @@
 """The training rows as the independent cases that folds deal out."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,10 @@ class Cases(NamedTuple):
     shares: np.ndarray  # how many training rows it stands for, or what part of one
     groups: np.ndarray | None
     times: np.ndarray | None
+
+    @classmethod
+    def as_rows(cls, weights: np.ndarray, groups: Any, times: Any) -> "Cases":
+        return cls(np.arange(len(weights)), weights, np.ones(len(weights)), groups, times)
 
     @property
     def are_the_rows(self) -> bool:
@@ -34,7 +38,7 @@ def cases_of(training: TrainingRows, groups: np.ndarray | None, times: np.ndarra
     copies = equal.copies(with_replicates=groups is None and times is None)
     groups = joined_groups(groups, copies)
     if groups is None or times is not None:
-        return Cases(np.arange(n_rows), weights, np.ones(n_rows), groups, times)
+        return Cases.as_rows(weights, groups, times)
     alike = pd.DataFrame({"group": groups, "values": equal.patterns, "y": training.y})
     stand_in = alike.groupby([*alike], sort=False).ngroup().to_numpy()
     rows = np.unique(stand_in, return_index=True)[1]

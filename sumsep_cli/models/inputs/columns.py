@@ -1,6 +1,6 @@
 """Arrays and frames as the matrix of a model, and the `Column`s that describe it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,9 @@ from sumsep_cli.models.kernels.blocks import BLOCK_ROWS
 from sumsep_cli.models.kernels.ranges import widen_ranges
 from sumsep_cli.tables import frames
 from sumsep_cli.tables.columns.column import Column, input_columns, needed_inputs
-from sumsep_cli.tables.columns.dates import DATE_PARTS, date_part
+from sumsep_cli.tables.columns.dates import DATE_PARTS, date_part, supported_days
 from sumsep_cli.tables.columns.drift import Drift, Importances, is_plainly_ordinary
-from sumsep_cli.tables.columns.kinds import NUMBER
+from sumsep_cli.tables.columns.kinds import CATEGORY, DATE, NUMBER, TEXT
 from sumsep_cli.tables.columns.numerals import marked_numbers
 from sumsep_cli.tables.columns.reading import Reading
 from sumsep_cli.tables.columns.values import ColumnFields
@@ -26,18 +26,26 @@ _NO_RANGE = np.array([[np.inf], [-np.inf], [0.0]])
 
 
 def learn_columns(
-    X: Any, rows: np.ndarray | None = None, sparse: bool = False, use: Collection[Any] | None = ()
+    X: Any,
+    rows: np.ndarray | None = None,
+    sparse: bool = False,
+    use: Collection[Any] | None = (),
+    text: Collection[Any] | None = (),
+    with_days: bool = False,
 ) -> tuple[list[Column], Any]:
     """Describe the columns of a training table, and return it as `read_columns` would.
 
     `rows` is a mask of the rows to keep. With `sparse`, a sparse matrix is returned as CSC. `use`
-    names columns of a frame to keep though they look like ids.
+    names columns of a frame to keep though they look like ids, and `text` those of free text.
+    `with_days` adds the day of the year and of the month to dates that can support them.
     """
     fields: dict[int, ColumnFields] = {}
     if frames.is_frame(X):
         frame, names = frames.to_pandas(X), frames.column_names(X)
-        wanted = frames.label_names([use] if isinstance(use, str) else () if use is None else use)
-        matrix, fields = frames.learn(frame if rows is None else frame[rows], names, wanted)
+        frame = frame if rows is None else frame[rows]
+        matrix, fields = frames.learn(frame, names, _names(use), _names(text))
+    elif _names(text):
+        raise InputError("`text` names columns of a data frame. Give X as one.")
     else:
         matrix = _as_matrix(X, "csc" if sparse else False)
         matrix, names = matrix if rows is None else matrix[rows], array_names(matrix.shape[1])
@@ -48,11 +56,16 @@ def learn_columns(
             column = column._replace(low=0.0, high=0.0, median=0.0)
         columns[i] = column
     dates = [i for i, own in fields.items() if "date_part" in own]
-    for i, part in ((i, part) for i in sorted(dates) for part in DATE_PARTS):
+    days = {i: supported_days(matrix[:, i]) if with_days else [] for i in sorted(dates)}
+    for i, part in [(k, part) for k, own in days.items() for part in (*DATE_PARTS, *own)]:
         [column] = _measured(date_part(matrix[:, [i]], part), [f"{names[i]} ({part})"])
         if column.high > column.low:
             columns.append(column._replace(date_part=part, source=i))
-    return columns, _with_date_parts(matrix, columns)
+    return columns, with_derived(matrix, columns, {})
+
+
+def _names(given: Any) -> list[str]:
+    return frames.label_names([given] if isinstance(given, str) else () if given is None else given)
 
 
 def read_columns(
@@ -69,7 +82,7 @@ def read_columns(
     the warning also names the columns that matter and are empty or out of range.
     """
     inputs, needed, reading = input_columns(columns), needed_inputs(columns), Reading()
-    has_types = any(inputs[i].categories is not None or inputs[i].date_part for i in needed)
+    has_types = any(inputs[i].kind in (CATEGORY, DATE, TEXT) for i in needed)
     has_times = any(inputs[i].time_type for i in needed)
     if frames.is_frame(X):
         matrix = frames.read(X, inputs, needed, by_name, reading)
@@ -88,7 +101,8 @@ def read_columns(
             matrix = np.where(np.abs(matrix, dtype=float) > _LARGEST, 0, matrix)
     drift = _drift(matrix, inputs, needed, importances) if importances else []
     frames.warn(reading.notes() + drift)
-    return _with_date_parts(matrix, columns)
+    texts = {i: frames.texts(X, inputs, i, by_name) for i in needed if inputs[i].words}
+    return with_derived(matrix, columns, texts)
 
 
 def _without_markers(matrix: Any, inputs: list[Column], needed: list[int]) -> Any:
@@ -194,13 +208,18 @@ def _sparse_ranges(matrix: Any) -> tuple[np.ndarray, ...]:
     return low, high, gaps
 
 
-def _with_date_parts(matrix: Any, columns: list[Column]) -> Any:
-    parts = [
-        date_part(matrix[:, c.source], str(c.date_part)) if c.varies else np.zeros(len(matrix))
-        for c in columns[matrix.shape[1] :]
-        if not issparse(matrix)
-    ]
-    return np.column_stack([matrix, *parts]) if parts else matrix
+def with_derived(matrix: Any, columns: list[Column], texts: Mapping[int, Any]) -> Any:
+    """With those of the parts of dates, and of the scores of `texts`, that it lacks."""
+    if issparse(matrix) or not (derived := columns[matrix.shape[1] :]):
+        return matrix
+    scores = {i: words.scores(own) for i, own in texts.items() if (words := columns[i].words)}
+    parts = np.zeros((len(matrix), len(derived)))
+    for k, (source, column) in enumerate((c.source or 0, c) for c in derived):
+        if column.varies and column.date_part:
+            parts[:, k] = date_part(matrix[:, source], column.date_part)
+        elif column.varies:
+            parts[:, k] = scores[source][:, column.word_score]
+    return np.column_stack([matrix, parts])
 
 
 def _too_large(least: float, greatest: float) -> bool:

@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.tables.columns.column import Column, input_columns
-from sumsep_cli.tables.columns.dates import DATE_PARTS
+from sumsep_cli.tables.columns.dates import DATE_PARTS, DAY_PARTS
 
 _COLUMNS = TypeAdapter(list[Column])
 _IN_COLUMN_UNITS = (-1e301, 1e301)  # a little more than a table may hold
@@ -50,10 +50,18 @@ def _is_consistent(column: Column, inputs: list[Column]) -> bool:
         return column.low == column.high and column.date_part is None and column.source is None
     if not _IN_COLUMN_UNITS[0] <= column.low <= column.high <= _IN_COLUMN_UNITS[1]:
         return False
+    if words := column.words:
+        known = words.terms, words.pieces
+        sizes = {sum(len(set(own)) for own in known), sum(map(len, known)), len(words.idf)}
+        sizes |= set(map(len, words.weights))
+        return len(sizes) == 1 and not column.varies and column.source is None
     if column.source is None:
         return column.date_part in (None, "time")
-    is_of_date = 0 <= column.source < len(inputs) and inputs[column.source].date_part == "time"
-    return is_of_date and column.date_part in DATE_PARTS
+    source = inputs[column.source] if 0 <= column.source < len(inputs) else Column("")
+    if column.word_score is not None:
+        scores = range(len(source.words.weights) if source.words else 0)
+        return column.date_part is None and (column.word_score in scores or not column.varies)
+    return source.date_part == "time" and column.date_part in (*DATE_PARTS, *DAY_PARTS)
 
 
 def checked_classes(labels: Any, label_type: str) -> np.ndarray:

@@ -22,7 +22,7 @@ The object has these keys.
 `named_columns`
     Whether training had names, by which columns are then matched.
 `columns`
-    The input columns, and then the parts of dates.
+    The input columns, and then the parts of dates and the scores of texts.
 `fitted`
     Attributes such as `cv_error_`.
 `state`
@@ -30,10 +30,12 @@ The object has these keys.
 `summary`
     The columns that are `near_copies`, and which pairs of the columns' bins held training rows
     (`binned`, `edges`, `counts`); or null.
+`local`, `intervals`
+    A list with the fields of each `LocalTerms` and its `Metric`; those of `Intervals`, or null.
 `extra`
     How `sumsep fit` read the training file, that is its `target`, all its `columns`, the `weight`
-    column, and the `target_column` in the form of any other column. It is empty for a model fitted
-    in Python.
+    column, and the `target_column` in the form of any other column. Its `card` has what the model
+    card shows of that fit. It is empty for a model fitted in Python.
 
 **A column** leaves out the fields that are null, false or 0. It *varies* if it has a range, or two
 categories, or a value and gaps. The others have no coefficients.
@@ -47,8 +49,11 @@ categories, or a value and gaps. The others have no coefficients.
 `has_missing`, `missing_share`, `median`
     Whether training showed gaps, and two figures to compare new rows with.
 `date_part`, `source`
-    "time" for a date, in seconds since 1970. A part of a date has "weekday" (Monday is 0), "month"
-    or "hour", and the position of the date's column.
+    "time" for a date, in seconds since 1970. A part of a date has "weekday" (Monday is 0), "month",
+    "hour", "day of the year" or "day of the month", and the position of the date's column.
+`words`, `word_score`
+    A text's `terms` and `pieces`, their `idf` and `weights[score][term]`;
+    and which score a derived column is.
 `day_first`, `year_first`, `zoned`
     The order of dates given as text, such as 03/04/2024, and whether they had a time zone.
 `time_type`
@@ -97,6 +102,7 @@ Earlier formats are described in `migrations.py`.
 
 from contextlib import suppress
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -104,6 +110,8 @@ from sklearn.base import is_classifier
 
 from sumsep_cli.models.fitted import FittedModel, n_outputs
 from sumsep_cli.models.inputs.row_summary import RowSummary
+from sumsep_cli.models.intervals import Intervals
+from sumsep_cli.models.local_terms import LocalTerms
 from sumsep_cli.models.saving.checks import (
     check_magnitudes,
     check_rules,
@@ -130,6 +138,8 @@ def to_document(estimator: Any, model: FittedModel) -> dict[str, Any]:
     params = {name: getattr(estimator, name) for name in kind().get_params()}
     if isinstance(params["random_state"], np.random.RandomState | np.random.Generator):
         params["random_state"] = None
+    if not isinstance(params.get("cv"), Integral | None):
+        params["cv"] = None
     return {
         "format": FORMAT,
         "version": VERSION,
@@ -146,6 +156,8 @@ def to_document(estimator: Any, model: FittedModel) -> dict[str, Any]:
         "fitted": _fitted_attributes(estimator),
         "state": to_json(model.scorer.to_state()),
         "summary": model.summary and to_json(model.summary.to_state()),
+        "local": [to_json(terms.to_state()) for terms in model.local],
+        "intervals": model.intervals and to_json(model.intervals.to_state()),
         "extra": to_json(model.extra),
     }
 
@@ -170,6 +182,11 @@ def from_document(document: dict[str, Any], kind: type) -> Any:
     summary = None if summary is None else RowSummary.from_state(summary, columns)
     model = FittedModel(columns, scorer, classes, link, named, summary, extra=extra, **rules)
     model = replace(model, predicts_durations=bool(document["durations"]))
+    used = [i for i, column in enumerate(columns) if column.varies and column.source is None]
+    local = (LocalTerms.from_state(one, used, n_outputs(classes)) for one in document["local"])
+    model = replace(model, local=tuple(local))
+    if (intervals := document["intervals"]) is not None:
+        model = replace(model, intervals=Intervals.from_state(intervals, columns))
     model = estimator._with_link(model, document.get("link", link))
     check_rules(model)
     for name, value in document["fitted"].items():

@@ -1,7 +1,7 @@
 """Model files of earlier formats, as today's.
 
-**Format 3** has no `durations`, and its columns have no `rules`. Its `extra` has `na`, `not_na`,
-`keep_case` and `decimal`, which hold for all columns.
+**Format 3** has no `durations`, `local` or `intervals`, and its columns have no `rules`. Its
+`extra` has `na`, `not_na`, `keep_case` and `decimal`, which hold for all columns.
 
 **Formats 1 and 2** also have no `link`, `threshold`, `exposure` or `summary`. Their `extra` has the
 `positive` class as text, and the order of the dates as `day_first`. Format 1 also has no
@@ -61,7 +61,8 @@ def _from_format_3(document: Document) -> Document:
     columns, extra = with_rules(
         checked_columns(document["columns"]), dict(document["extra"].items())
     )
-    return document | {"durations": False, "columns": columns, "extra": extra}
+    absent: Document = {"durations": False, "local": [], "intervals": None}
+    return document | absent | {"columns": columns, "extra": extra}
 
 
 def with_rules(columns: list[Column], extra: dict[str, Any]) -> tuple[list[Column], dict[str, Any]]:

@@ -1,5 +1,6 @@
 """A fitted sum of separable functions, and its values."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from typing import Any
@@ -55,6 +56,25 @@ class Expansion:
             mixing=np.vstack([self.mixing, *[weights / len(folds)] * len(folds)]),
             folds=None if self.folds is None else np.append(self.folds, folds),
         )
+
+    @property
+    def used_columns(self) -> set[int]:
+        """The places of those on which some factor is not 1."""
+        if not len(self.spaces):
+            return set()
+        used = self.spaces.sums((self.factors != 1).any(axis=1)) > 0
+        return set(self.spaces.locator.column[used].tolist())
+
+    def only(self, places: Collection[int]) -> "Expansion":
+        """The same model on these columns, which include all that it uses."""
+        features = np.flatnonzero(np.isin(self.spaces.locator.column, list(places)))
+        spaces, states = self.spaces.only(features), self.spaces.states_of(features)
+        if not len(features):
+            return Expansion.constant(spaces, self.intercepts + self.mixing.sum(axis=0))
+        model = replace(self, spaces=spaces, mass=self.mass[states], factors=self.factors[states])
+        if len(model.mixing):
+            return model
+        return replace(model, folds=None).with_term(np.ones(len(states)), 0 * self.intercepts)
 
     def means(self) -> np.ndarray:
         """[feature, term]: each factor's mean, which also stands in for unknown values."""

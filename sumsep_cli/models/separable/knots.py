@@ -88,3 +88,19 @@ def _quantile_knots(
     places = by_rank * (ranks - ranks[0]) / (ranks[-1] - ranks[0])
     places += (1 - by_rank) * (distinct - column.low) / (column.high - column.low)
     return np.interp(steps, places, distinct)
+
+
+def among(coarse: Spaces, fine: Spaces, columns: Sequence[Column]) -> Spaces:
+    """With each knot moved to the nearest fine one, so that those hold any coarse model."""
+    knots = list(coarse.knots)
+    for i, (own, every) in enumerate(zip(coarse.knots, fine.knots, strict=True)):
+        if len(own):
+            places = np.interp(own, every, np.arange(len(every))).round().astype(int)
+            knots[i] = every[np.unique(places)]
+    return Spaces(columns, knots)
+
+
+def interpolation_weights(points: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """[point, knot]"""
+    places = np.interp(points, knots, np.arange(len(knots)))
+    return (1 - abs(places[:, None] - np.arange(len(knots)))).clip(0)

@@ -60,10 +60,18 @@ class Spaces:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Rebuilt on loading: a memory-mapped copy would be a new array type to compile for.
+        return Spaces, (self._columns_by_place(), self.knots)
+
+    def _columns_by_place(self) -> list[Column]:
         columns = [Column("")] * len(self.knots)
         for i, column in zip(self.locator.column, self.columns, strict=True):
             columns[i] = column
-        return Spaces, (columns, self.knots)
+        return columns
+
+    def with_knots(self, place: int, knots: np.ndarray) -> "Spaces":
+        return Spaces(
+            self._columns_by_place(), [*self.knots[:place], knots, *self.knots[place + 1 :]]
+        )
 
     @property
     def input_places(self) -> np.ndarray:
@@ -105,6 +113,28 @@ class Spaces:
     def states_of(self, features: np.ndarray) -> np.ndarray:
         """The states of some features, which are given in rising order."""
         return np.flatnonzero(np.isin(self.feature, features))
+
+    def factors_from(self, other: "Spaces", factors: np.ndarray) -> np.ndarray:
+        """The same `factors[state, term]` on these states, which include those of the `other`."""
+        features = np.searchsorted(self.locator.column, other.locator.column)
+        states, found = self.states_of(features), np.ones((self.n_states, factors.shape[1]))
+        if len(states) > other.n_states:
+            places = np.concatenate(
+                [*map(self._places_in, [other] * len(other), range(len(other)))]
+            )
+            low, high = np.floor(places).astype(int), np.ceil(places).astype(int)
+            factors = factors[low] + (places - low)[:, None] * (factors[high] - factors[low])
+        found[states] = factors
+        return found
+
+    def _places_in(self, other: "Spaces", feature: int) -> np.ndarray:
+        """Where our states of that feature lie among the other's."""
+        column, own = other.locator.column[feature], np.arange(*other.first[feature : feature + 2])
+        if not (count := len(other.knots[column])):
+            return own
+        return np.append(
+            np.interp(self.knots[column], other.knots[column], own[:count]), own[count:]
+        )
 
     def to_unit(self, places: np.ndarray) -> np.ndarray:
         """Scale `places[state]` so that each feature's knots run from 0 to 1."""

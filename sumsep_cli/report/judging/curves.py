@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from sklearn import metrics
 
 from sumsep_cli.errors import InputError
-from sumsep_cli.evaluation.judgement import ClassJudgement, in_groups
+from sumsep_cli.evaluation.judgement import ClassJudgement
 from sumsep_cli.report.judging.measures import class_names
 from sumsep_cli.report.model_plot.fonts import cover_glyphs
 from sumsep_cli.report.model_plot.labels import short_names
@@ -101,17 +101,12 @@ def _mark_threshold(
 def _draw_calibration(axes: Axes, judgement: ClassJudgement, names: list[str]) -> None:
     """Of the positive class; if there is none, of each row's likeliest class."""
     if judgement.task.positive is None:
-        assert judgement.predictions.probabilities is not None
-        probabilities = judgement.predictions.probabilities[judgement.known]
-        happened = probabilities.argmax(axis=1) == judgement.task.y[judgement.known]
-        predicted = probabilities.max(axis=1)
         labels = "probability of the likeliest class", "share of rows in that class"
     else:
-        happened, predicted = judgement.against_rest(judgement.task.positive)
         name = names[judgement.task.positive]
         labels = f"probability of “{name}”", f"share of rows in “{name}”"
-    n_bins = int(np.clip(len(predicted) // _ROWS_A_BIN, 2, _MOST_BINS))
-    groups = in_groups(predicted, 1.0 * happened, judgement.weights[judgement.known], n_bins)
+    n_bins = int(np.clip(judgement.known.sum() // _ROWS_A_BIN, 2, _MOST_BINS))
+    groups = judgement.by_probability(n_bins)
     shares, means = groups.actual, groups.predicted
     axes.plot([0, 1], [0, 1], **_GUIDE)
     axes.plot(means, shares, "o-", color=COLOURS[0], markersize=4)

@@ -16,7 +16,8 @@ def columns_text(dataset: Dataset) -> str:
     table = columns_table(dataset)
     roles = {values.name: role for role, values in dataset.roles.items()}
     for row in table.rows:
-        row[1] = roles.get(row[0], row[1])
+        if role := roles.get(row[0]):
+            row[1] = role if row[1] == "left out" else f"{row[1]}, and {role}"
     return to_terminal(table)
 
 

@@ -23,6 +23,7 @@ def as_object(judgement: NumberJudgement) -> dict[str, Any]:
     """A measure that does not apply is None."""
     measures = judgement.measures
     finite = {name: value if math.isfinite(value) else None for name, value in measures.items()}
+    finite |= judgement.interval._asdict() if judgement.interval else {}
     return {"rows": len(judgement.task), **finite, **loss_object(judgement.task.loss)}
 
 
@@ -32,7 +33,7 @@ def evaluation_text(judgement: NumberJudgement) -> str:
 
 def estimate_text(judgement: NumberJudgement, errors: Sequence[float], folds: str, on: str) -> str:
     """`errors` are those of the folds that were fitted. The last two are words for the headline."""
-    spread = f", from {_amount(min(errors))} to {_amount(max(errors))}" if errors[1:] else ""
+    spread = f", from {amount(min(errors))} to {amount(max(errors))}" if errors[1:] else ""
     return _with_measures("Cross-validated", f"({folds}{spread}){on}", judgement)
 
 
@@ -45,18 +46,23 @@ def _with_measures(kind: str, remark: str, judgement: NumberJudgement) -> str:
     measures, loss = judgement.measures, judgement.task.loss
     name, of_rate = loss.title, "" if judgement.task.exposure is None else " rate"
     lines = [
-        f"{kind} {name}: {_amount(judgement.error)} {remark}",
-        f"Always predicting the {statistic(loss)}{of_rate}: {_amount(judgement.baseline_error)}",
+        f"{kind} {name}: {amount(judgement.error)} {remark}",
+        f"Always predicting the {statistic(loss)}{of_rate}: {amount(judgement.baseline_error)}",
     ]
     shown = [key for key in ranking_metrics("regress") if METRICS[key].word != name]
     shown += ["predicted_over_observed"] * (loss.level is None) + ["gini"]
     for metric, value in ((METRICS[key], measures[key]) for key in shown):
         if not math.isnan(value):
             lines.append(
-                f"{metric.heading}: {f'{value:.4f}' if metric.decimals else _amount(value)}"
+                f"{metric.heading}: {f'{value:.4f}' if metric.decimals else amount(value)}"
             )
     if loss.level is not None:
         lines.append(f"Rows at or below their prediction: {measures['share_below']:.1%}")
+    if found := judgement.interval:
+        lines.append(
+            f"Coverage of the {100 * found.interval:g}% intervals: {found.coverage:.1%} "
+            f"(mean width {amount(found.interval_width)})"
+        )
     return "\n".join([*lines, "", to_terminal(_groups_table(judgement))])
 
 
@@ -71,12 +77,12 @@ def _groups_table(judgement: NumberJudgement) -> Table:
     header = ["group", "rows", *sizes, "mean prediction", f"actual {statistic(task.loss)}"]
     table, spread = Table("groups", title, header), groups.actual.max() - groups.actual.min()
     for number, (rows, weight, *values) in enumerate(groups.itertuples(index=False), 1):
-        figures = [_amount(weight)] * len(sizes) + [_amount(value, spread) for value in values]
+        figures = [amount(weight)] * len(sizes) + [amount(value, spread) for value in values]
         table.add(str(number), f"{rows:,.0f}", *figures)
     return table
 
 
-def _amount(value: float, scale: float = 0.0) -> str:
+def amount(value: float, scale: float = 0.0) -> str:
     """With the decimals that give `scale`, or else the value itself, four digits."""
     scale = abs(scale or value)
     if math.isnan(value):

@@ -15,7 +15,7 @@ from sumsep_cli.models.fitted import FittedModel, fitted_model
 from sumsep_cli.models.inputs.limits import check_count
 from sumsep_cli.report.model_plot.fonts import cover_glyphs
 from sumsep_cli.report.model_plot.labels import View
-from sumsep_cli.report.model_plot.overview import overview_figure
+from sumsep_cli.report.model_plot.overview import effects_figure, overview_figure
 from sumsep_cli.report.model_plot.pair import pair_figure
 from sumsep_cli.report.model_plot.waterfall import waterfall_figure
 
@@ -56,6 +56,16 @@ def plot_model(
     figure = overview_figure(view, top) if pair is None else pair_figure(view, pair)
     cover_glyphs(figure)
     return figure
+
+
+def effects_figures(model: FittedModel, target: str, top: int) -> list[Figure]:
+    """The `top` effects, the most important first, on as many pages as they take."""
+    view = View.of(model, None, target)
+    effects = sorted(view.effects(), key=lambda effect: (-effect.importance, effect.player))[:top]
+    figures = [effects_figure(view, effects[k : k + 9]) for k in range(0, len(effects), 9)]
+    for figure in figures:
+        cover_glyphs(figure)
+    return figures
 
 
 def plot_row(

@@ -58,11 +58,29 @@ def overview_figure(view: View, top: int) -> Figure:
     figure.suptitle(
         f"{view.title}\n(grey: the training rows{bands}{'; hatched: few or none' * bool(surface)})"
     )
+    _add_legend(figure, view)
+    return figure
+
+
+def effects_figure(view: View, effects: list[Effect]) -> Figure:
+    """Only these effects, three abreast, as they fit a printed page."""
+    n_rows = math.ceil(len(effects) / 3)
+    figure = new_figure(3 * _PANEL_INCHES[0], (_PANEL_INCHES[1] + 0.3) * n_rows + 0.3)
+    panels = figure.subplots(n_rows, 3, sharey=True, squeeze=False).ravel()
+    draw_effects(panels, effects, view.names)
+    for axes in panels[len(effects) :]:
+        axes.set_axis_off()
+    figure.supylabel(f"Effect on the {view.outputs.scale}", fontsize=10)
+    figure.suptitle(view.title, fontsize=10)
+    _add_legend(figure, view)
+    return figure
+
+
+def _add_legend(figure: Figure, view: View) -> None:
     if 1 < len(view.names) <= len(COLOURS):
         handles = [Line2D([], [], color=colour, linewidth=4) for colour in COLOURS]
         handles = handles[: len(view.names)]
         figure.legend(handles, view.names, loc="outside lower center", ncols=_LEGEND_COLUMNS)
-    return figure
 
 
 def _importances(model: FittedModel, effects: list[Effect]) -> list[tuple[str, float]]:

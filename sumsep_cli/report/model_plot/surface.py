@@ -25,7 +25,7 @@ def draw_surface(axes: Axes, view: labels.View, places: list[int], effects: list
     across, up = (maps.Side.of(by_place.get(i) or _even_effect(model, i)) for i in places)
     matrix = np.zeros((len(up.values), len(across.values), len(model.columns)))
     matrix[:, :, places[0]], matrix[:, :, places[1]] = across.values, up.values[:, None]
-    raw = model.scorer.values(matrix.reshape(-1, len(model.columns)))
+    raw = model.raw(matrix.reshape(-1, len(model.columns)))
     scores = view.outputs.select(raw).reshape(*matrix.shape[:2], -1)
     supported = maps.support(model, across, up)
     title = "Prediction" if model.classes is None else "Decision surface"

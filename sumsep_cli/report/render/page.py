@@ -1,20 +1,30 @@
-"""The report as one HTML page that needs no other file and no network."""
+"""HTML pages that need no other file and no network."""
 
 import re
 from base64 import b64encode
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sumsep_cli.bench.experiments.result import Result
-from sumsep_cli.report.render import diagnostics
 from sumsep_cli.report.render.exhibits import Exhibit, Picture
 from sumsep_cli.report.render.table import Strong, Table, Tied
 from sumsep_cli.tasks.metrics import METRICS
 
+if TYPE_CHECKING:
+    from sumsep_cli.bench.experiments.result import Result
+
 
 def page(
-    sections: list[tuple[Result, list[Exhibit]]], claims: list[Table], images: bool = True
+    sections: list[tuple["Result", list[Exhibit]]], claims: list[Table], images: bool = True
 ) -> str:
+    from sumsep_cli.report.render import diagnostics
+
+    quick = any(result.quick for result, _ in sections)
+    parts = {"verdicts": claims, "quick": quick, "diagnostics": diagnostics, "metrics": METRICS}
+    return rendered("report.html", images, title="sumsep report", sections=sections, **parts)
+
+
+def rendered(template: str, images: bool = True, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader("sumsep_cli.report.render", ""),
         autoescape=True,
@@ -27,14 +37,7 @@ def page(
     environment.tests["picture"] = lambda exhibit: isinstance(exhibit, Picture)
     environment.tests["strong"] = lambda cell: isinstance(cell, Strong)
     environment.tests["tied"] = lambda cell: isinstance(cell, Tied)
-    results = [result for result, _ in sections]
-    return environment.get_template("page.html").render(
-        sections=sections,
-        verdicts=claims,
-        quick=any(result.quick for result in results),
-        diagnostics=diagnostics,
-        metrics=METRICS,
-    )
+    return environment.get_template(template).render(**values)
 
 
 def without_images(html: str) -> str:

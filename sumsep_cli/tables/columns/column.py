@@ -7,14 +7,16 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from sumsep_cli.tables.columns.categories import UNSEEN, have_an_order
-from sumsep_cli.tables.columns.kinds import CATEGORY, CLOCK, DATE, DURATION, NUMBER, Kind
+from sumsep_cli.tables.columns.kinds import CATEGORY, CLOCK, DATE, DURATION, NUMBER, TEXT, Kind
 from sumsep_cli.tables.columns.rules import Rules
+from sumsep_cli.tables.columns.words import Words
 
 
 class Column(NamedTuple):
     """A column with its range, or with its categories as text.
 
-    A model lists its input columns first, and then the calendar parts of those that hold dates.
+    A model lists its input columns first, and then those derived from them: the calendar parts of
+    dates, and the scores of texts.
     Pickles hold the fields by position, so new ones go last.
     """
 
@@ -24,7 +26,7 @@ class Column(NamedTuple):
     categories: tuple[str, ...] | None = None
     has_missing: bool = False
     date_part: str | None = None  # "time" (seconds since 1970), or one of its `DATE_PARTS`
-    source: int | None = None  # for a weekday, month or hour: the place of its date column
+    source: int | None = None  # for a derived column: the place of its input
     day_first: bool | None = None  # for dates given as text such as 03/04/2024
     year_first: bool = False  # for such as 24/04/03
     zoned: bool | None = None  # whether the dates had a time zone; None in older models
@@ -34,9 +36,13 @@ class Column(NamedTuple):
     median: float = 0.0  # of a sample of them; 0 if it is not known
     ordered: bool = False  # whether the categories were declared to have their order
     rules: Rules = Rules()
+    words: Words | None = None  # of a column of text
+    word_score: int | None = None  # for a column that is derived from text: which of its scores
 
     @property
     def kind(self) -> Kind:
+        if self.words is not None:
+            return TEXT
         if self.categories is not None:
             return CATEGORY
         if self.date_part == "time":
@@ -68,7 +74,7 @@ class Column(NamedTuple):
 
     def entry(self) -> dict[str, Any]:
         """Its fields without those at their defaults, as model files hold them."""
-        entry = _changed(self)
+        entry = _changed(self) | ({"words": self.words._asdict()} if self.words else {})
         return entry | {"rules": _changed(self.rules)} if "rules" in entry else entry
 
     def label(self, value: float) -> str:
@@ -90,12 +96,12 @@ def _changed(record: Column | Rules) -> dict[str, Any]:
 
 
 def input_columns(columns: Sequence[Column]) -> list[Column]:
-    """Those that a table supplies: all but the calendar parts of dates."""
+    """Those that a table supplies: all but the derived ones."""
     return [column for column in columns if column.source is None]
 
 
 def needed_inputs(columns: Sequence[Column]) -> list[int]:
-    """The places of the input columns that are used, be it only through a calendar part."""
+    """The places of the input columns that are used, be it only through a derived one."""
     return sorted({column.input_place(i) for i, column in enumerate(columns) if column.varies})
 
 

@@ -20,10 +20,12 @@ from sumsep_cli.tables.columns.numerals import matches, rewritten
 from sumsep_cli.tables.options import time_zone
 
 DATE_PARTS = ("weekday", "month", "hour")
+DAY_PARTS = ("day of the year", "day of the month")  # for seasons, holidays and pay days
 FIRST_DAY, LAST_DAY = -62_135_596_800.0, 253_402_214_400.0  # 0001-01-01 and 9999-12-31
 YEAR = 365.25 * DAY
 USUAL_LAST_YEAR = 2068  # that two digits stand for, as in POSIX
 
+_DAYS_BEFORE = np.cumsum([0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30])  # each month
 _SURELY_PAST = 80  # a column that reaches the year 80 is of the 1900s
 _EPOCH = datetime(1970, 1, 1)
 _ORDERS = ("day", "month", "year")
@@ -239,13 +241,30 @@ def to_datetimes(seconds: np.ndarray) -> np.ndarray:
 
 
 def date_part(seconds: np.ndarray, part: str) -> np.ndarray:
-    """The weekday (Monday is 0), month (1 to 12) or hour (0 to 23); NaN where missing."""
+    """The weekday (Monday is 0), month (1 to 12), hour (0 to 23) or a day; NaN where missing.
+
+    The day of the year is that of a leap year, so that each date always has the same.
+    """
     missing = np.isnan(seconds)
     whole = np.floor(np.where(missing, 0, seconds).clip(-1e15, 1e15)).astype(np.int64)
     if part == "weekday":
         values = (whole // DAY + 3) % 7  # 1970 began on a Thursday
     elif part == "month":
         values = whole.astype("M8[s]").astype("M8[M]").astype(np.int64) % 12 + 1
-    else:
+    elif part == "hour":
         values = whole % DAY // 3600
+    else:
+        days = whole.astype("M8[s]").astype("M8[D]")
+        values = (days - days.astype("M8[M]")).astype(np.int64) + 1
+        if part == "day of the year":
+            values += _DAYS_BEFORE[days.astype("M8[M]").astype(np.int64) % 12]
     return np.where(missing, np.nan, values)
+
+
+def supported_days(seconds: np.ndarray) -> list[str]:
+    """Those of `DAY_PARTS` that recur among these dates, and do not just tell one from another."""
+    days = np.unique(seconds[~np.isnan(seconds)] // DAY) * DAY
+    counts = (np.unique(date_part(days, part), return_counts=True)[1] for part in DAY_PARTS)
+    # Weekly dates seldom fall on one day twice, but neighbouring days tell of each other.
+    recurs = len(days) > 100 and np.ptp(days) > 1.9 * YEAR, len(days) > 150
+    return [p for p, own, ok in zip(DAY_PARTS, counts, recurs, strict=True) if ok and len(own) > 24]

@@ -7,7 +7,7 @@ import numpy as np
 
 TEXT_ID = "nearly every row has a value of its own, like an id"
 ROW_NUMBER = "it numbers the rows, like an id"
-FREE_TEXT = "it is free text; derive columns from it, such as its length or a keyword"
+FREE_TEXT = "it is free text"
 WITH_UNITS = "its numbers carry several units; convert them to one"
 FEWEST_IDS = 11
 

@@ -14,7 +14,7 @@ from sumsep_cli.formulas import unescape_formula
 from sumsep_cli.tables.columns.categories import UNSEEN, category_text, folded, tidy
 from sumsep_cli.tables.columns.column import Column, input_columns, needed_inputs
 from sumsep_cli.tables.columns.drift import Drift, Importances
-from sumsep_cli.tables.columns.kinds import CATEGORY, NUMBER
+from sumsep_cli.tables.columns.kinds import CATEGORY, NUMBER, TEXT
 from sumsep_cli.tables.columns.messages import listed, one_note
 from sumsep_cli.tables.columns.reading import Reading
 from sumsep_cli.tables.columns.typer import survey
@@ -76,7 +76,7 @@ def read_rows(
             trained[target] = _target_column(wanted)
         trained |= {found[column.name]: column for column in used}
         reader, drift = _Reader(table, table.reading(options), trained), Drift(inputs, needed)
-        numeric = [found[column.name] for column in used if column.kind is not CATEGORY]
+        numeric = [found[column.name] for column in used if column.kind not in (CATEGORY, TEXT)]
         spare = set(table.names).difference(found.values(), [target])
         new_classes: list[str] = []
         n_rows, n_empty, first_empty = 0, 0, 0
@@ -92,7 +92,9 @@ def read_rows(
                     matrix[:, k] = column.kind.read(values[found[column.name]])
             drift.add(matrix)
             columns = {
-                column.name: column.kind.to_pandas(numbers, column._asdict())
+                column.name: column.kind.for_frame(
+                    values.get(found[column.name]), numbers, column._asdict()
+                )
                 for column, numbers in zip(used, matrix.T, strict=True)
             }
             X = pd.DataFrame(columns, pd.RangeIndex(len(matrix)))

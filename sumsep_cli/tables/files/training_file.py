@@ -24,6 +24,7 @@ class TrainingFile:
     columns: tuple[str, ...] = ()  # all of them, used or not
     target_column: Column = _PLAIN  # how it was read, as are weights and exposures
     weight: str | None = None  # the column that --weight named
+    left_out: dict[str, str] = field(default_factory=dict)  # the reason for each such column
 
     @classmethod
     def read(cls, saved: dict[str, Any], model_file: object = "file") -> Self:
@@ -59,7 +60,8 @@ class UserFile:
     training: TrainingFile
     notes: list[str]
     aside: pd.DataFrame = field(default_factory=pd.DataFrame)  # columns set aside, as their text
-    wanted: tuple[str, ...] = ()  # by --use
+    wanted: tuple[str, ...] = ()  # by --use, --time or --text
+    texts: tuple[str, ...] = ()  # the features that --text names
     repeated_ids: tuple[str, ...] = ()  # columns that look like ids, in which some value repeats
     reading: Reading = field(default_factory=Reading)
     places: np.ndarray | None = None  # each row's line or row in the file

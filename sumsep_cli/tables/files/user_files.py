@@ -1,6 +1,6 @@
 """A user's file as a data set to learn from."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from sumsep_cli.errors import InputError
 from sumsep_cli.tables.columns import ids
 from sumsep_cli.tables.columns.column import Column
-from sumsep_cli.tables.columns.kinds import CATEGORY, DURATION, Kind
+from sumsep_cli.tables.columns.kinds import CATEGORY, DURATION, TEXT, Kind
 from sumsep_cli.tables.columns.messages import left_out
 from sumsep_cli.tables.columns.typer import Typed, record, survey, type_column
 from sumsep_cli.tables.columns.values import Values
@@ -40,15 +40,20 @@ def open_file(
     options: ReadOptions,
     aside: Sequence[str] = (),
     task: str | None = None,
+    time: str | None = None,
 ) -> UserFile:
-    """The labelled rows of a file. The columns `aside` are no features, and stay as text."""
+    """The labelled rows of a file. The columns `aside` stay text; only `time` is a feature."""
     with opened(path) as plain:
         check_bytes(plain.stat().st_size)
         table = read_table(plain, options, [target] if target else [])
         target = _find_target(table, target)
         categorical, use = table.find_all(options.categorical), table.find_all(options.use)
-        aside = table.find_all(aside)
-        skipped = {target, *aside, *table.find_all(options.ignore)}
+        aside, times = table.find_all(aside), table.find_all([time] if time else [])
+        text, ignored = table.find_all(options.text), table.find_all(options.ignore)
+        skipped = {target, *set(aside).difference(times), *ignored}
+        if clashes := [name for name in text if name in {*skipped, *times, *categorical}]:
+            raise InputError(f"another flag names the column {clashes[0]!r} of --text. Keep one.")
+        use += times + text
         cells = table.whole()
         blank = {name for name in table.unnamed if not _filled(cells, name).any()}
         columns = tuple(name for name in table.names if name not in blank)
@@ -60,7 +65,13 @@ def open_file(
         values = partial(table.values, reading=reading)
         is_class = target in categorical or target in table.declared
         kind = target_kind(values(cells, target), is_class, task)
-        untyped = {*categorical, *table.declared, *table.unused, *[target] * (kind is CATEGORY)}
+        untyped = {
+            *categorical,
+            *text,
+            *table.declared,
+            *table.unused,
+            *[target] * (kind is CATEGORY),
+        }
         survey(values(cells, name) for name in (*names, *aside, target) if name not in untyped)
         mark: Any = options.decimal or reading.marks.tie_break()
         totals = max((holds_totals(cells, columns, one) for one in mark or ".,"), key=len)
@@ -70,7 +81,10 @@ def open_file(
         named_ids = [n for n in columns if n not in (target, *aside) and ids.has_id_name(n)]
         repeated = [name for name in named_ids if _repeats(values(cells, name))]
         outcomes = y if classes else y > np.median(y)
-        X = _features(table, _taken(cells, names, values), categorical, use, outcomes, repeated)
+        kinds = dict.fromkeys(categorical, CATEGORY) | dict.fromkeys(text, TEXT)
+        taken = _taken(cells, names, values)
+        X, reasons = _features(table, taken, kinds, use, outcomes, repeated)
+        reasons |= dict.fromkeys(ignored, "--ignore names it")
         notes = table.notes + reading.notes()
         if X.empty:
             raise InputError(" ".join(["no column is left to learn from.", *notes]))
@@ -78,11 +92,15 @@ def open_file(
         file_name(path),
         LabelledRows(X, y, classes),
         TrainingFile(
-            target, columns, target_column._replace(decimal=target_column.decimal or mark)
+            target,
+            columns,
+            target_column._replace(decimal=target_column.decimal or mark),
+            left_out=reasons,
         ),
         [f"{file_name(path)}: {note}" for note in notes],
         aside=set_aside,
         wanted=tuple(use),
+        texts=tuple(name for name in text if name in X),
         repeated_ids=tuple(dict.fromkeys(repeated)),
         reading=reading,
         places=cells.places,
@@ -168,18 +186,23 @@ def _taken(cells: Cells, names: list[str], values: Callable[..., Values]) -> Ite
 def _features(
     table: FileTable,
     columns: Iterator[Values],
-    categorical: list[str],
+    kinds: Mapping[str, Kind],
     use: list[str],
     outcomes: np.ndarray,
     repeated: list[str],
-) -> pd.DataFrame:
-    """The columns that are of use. Ids that are left out and repeat are added to `repeated`."""
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The columns that are of use, and why the others are not. `kinds` are the user's.
+
+    Ids that are left out and repeat are added to `repeated`.
+    """
     features, fields, reasons, usable = {}, {}, {}, []
     for values in columns:
         if (name := values.name) in table.unused and name not in use:
             reasons[name] = table.unused[name]
             continue
-        if name in categorical:
+        if kinds.get(name) is TEXT:
+            typed = Typed(TEXT, TEXT.read(values), {"rules": values.rules}, None)
+        elif name in kinds:
             numbers, own = CATEGORY.learn(values)
             reason = CATEGORY.why_useless(replace(values, declared=True), numbers)
             typed = Typed(CATEGORY, numbers, own, reason)
@@ -189,16 +212,17 @@ def _features(
             reasons[name] = "it is empty"
         elif typed.why_useless and name not in use:
             reasons[name] = typed.why_useless
-            usable.append(name)
+            usable.insert(0 if typed.why_useless == ids.FREE_TEXT else len(usable), name)
             repeated += [name] if typed.kind is CATEGORY and _repeats(values) else []
         else:
             may_be_merged = typed.kind is CATEGORY and typed.fields["rules"].spellings
             if may_be_merged and values.reading.flags.keep_case is None:
                 refuse_telling_case(values, typed.numbers, outcomes)
-            features[name] = typed.kind.to_pandas(typed.numbers, typed.fields)
+            features[name] = typed.kind.for_frame(values, typed.numbers, typed.fields)
             fields[name] = typed.fields
     if reasons:
-        table.notes.append(left_out(reasons, f"give --use {usable[0]!r}" if usable else ""))
+        flag = "--text" if usable and reasons[usable[0]] == ids.FREE_TEXT else "--use"
+        table.notes.append(left_out(reasons, f"give {flag} {usable[0]!r}" if usable else ""))
     X = pd.DataFrame(features, copy=False)
     record(X, fields)
-    return X
+    return X, reasons

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, ValueInfoProto, helper
 
-from sumsep_cli.models.export.layers import model_layers
+from sumsep_cli.models.export.layers import Layer, model_layers
 from sumsep_cli.models.export.onnx.graph import DOUBLE, Graph
 from sumsep_cli.models.export.onnx.inputs import (
     describe_input,
@@ -29,7 +29,7 @@ Outputs = tuple[list[ValueInfoProto], dict[str, Any]]  # with what the metadata 
 
 def onnx_model(model: FittedModel, title: str) -> ModelProto:
     """The graph of a fitted model. docs/shipping.md describes its inputs and outputs."""
-    columns = model.columns
+    columns, layers = model.columns, model_layers(model)
     names = input_names(columns)
     inputs = [describe_input(name, columns[i]) for i, name in names.items()]
     if model.exposure is not None:
@@ -37,7 +37,7 @@ def onnx_model(model: FittedModel, title: str) -> ModelProto:
         inputs.append(helper.make_tensor_value_info(model.exposure, DOUBLE, ["rows", 1], text))
     taken = {entry.name for entry in inputs}
     graph = Graph(taken)
-    raw = _outputs(graph, input_matrix(graph, columns, names), model)
+    raw = _outputs(graph, input_matrix(graph, columns, names), model, *layers)
     finish = _number_output if model.classes is None else _class_outputs
     outputs, facts = finish(graph, raw, model, taken)
     proto = helper.make_model(
@@ -85,9 +85,11 @@ def _class_outputs(graph: Graph, raw: str, model: FittedModel, taken: Collection
     ], facts
 
 
-def _outputs(graph: Graph, matrix: str, model: FittedModel) -> str:
+def _outputs(
+    graph: Graph, matrix: str, model: FittedModel, projection: Layer | None, layer: Layer
+) -> str:
     """[row, output]: the decision values."""
-    (projection, layer), places = model_layers(model), used_columns(model.columns)
+    places = used_columns(model.columns)
     if projection is not None:
         directions, count = layer_outputs(graph, matrix, projection, places), len(projection.mixing)
         matrix = graph.op("Concat", directions, matrix, axis=1)

@@ -9,6 +9,7 @@ from sumsep_cli.models.kernels.lanes import LANES
 from sumsep_cli.models.kernels.multiscale import Basis
 from sumsep_cli.models.separable.shared.rows import LocatedRows
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tables.columns.dates import DAY_PARTS
 
 _SMALLEST_SPREAD = 0.2
 _END_SCALE, _TENT_SCALE, _CATEGORY_SCALE = 0.7, 0.5, 0.8
@@ -45,7 +46,10 @@ def multiscale_basis(
     span, is_tent = np.maximum(left + right, 1e-9), parents[:, 0] < spaces.n_states
     shares = (np.column_stack([right, left]) / span[:, None]).clip(1e-6, 1) * is_tent[:, None]
 
-    tents = smoothness.bend * _TENT_SCALE * (4 * left * right / span) ** smoothness.power
+    # A holiday differs from the next day as much as from any other.
+    is_day = np.array([column.date_part in DAY_PARTS for column in spaces.columns], bool)
+    power = np.where(is_day[feature], 0, smoothness.power)
+    tents = smoothness.bend * _TENT_SCALE * (4 * left * right / span) ** power
     spread = np.maximum(spaces.mean_and_spread(places, mass * is_knot)[1], _SMALLEST_SPREAD)
     numbers = np.where(is_tent, tents, _END_SCALE) / spread[feature]
     counts = mass * rows.n_rows

@@ -4,8 +4,9 @@ from sumsep_cli.tables.columns.kinds.base import Kind
 from sumsep_cli.tables.columns.kinds.category import CATEGORY
 from sumsep_cli.tables.columns.kinds.date import DATE
 from sumsep_cli.tables.columns.kinds.number import NUMBER
+from sumsep_cli.tables.columns.kinds.text import TEXT
 from sumsep_cli.tables.columns.kinds.times import CLOCK, DURATION
 
 KINDS: tuple[Kind, ...] = (DATE, DURATION, CLOCK, NUMBER, CATEGORY)  # in the order of trying
 
-__all__ = ["CATEGORY", "CLOCK", "DATE", "DURATION", "KINDS", "NUMBER", "Kind"]
+__all__ = ["CATEGORY", "CLOCK", "DATE", "DURATION", "KINDS", "NUMBER", "TEXT", "Kind"]

@@ -41,6 +41,10 @@ class Kind(ABC):
         """The reason to leave a column out, if there is one."""
         return None
 
+    def for_frame(self, values: Any, numbers: np.ndarray, fields: ColumnFields) -> Any:
+        """The same as `to_pandas`, for a kind whose numbers do not hold its values."""
+        return self.to_pandas(numbers, fields)
+
     def to_pandas(self, numbers: np.ndarray, fields: ColumnFields) -> Any:
         """The column in the type that says its kind."""
         return numbers
