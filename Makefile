@@ -47,7 +47,7 @@ reproduce-tables: $(VENV)/.core
 	$(BIN)/sumsep reproduce
 
 reproduce-all: $(VENV)/.dev reproduce-tables
-	$(BIN)/sumsep reproduce solvers remarks ablations modern
+	$(BIN)/sumsep reproduce solvers remarks ablations modern tabarena
 
 # Needs R. No other target does, as its errors are committed.
 meyer-panel: $(VENV)/.core

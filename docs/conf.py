@@ -14,6 +14,7 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphin
 root_doc = "README"
 include_patterns = [
     "README.md",
+    "CHANGELOG.md",
     "docs/*.md",
     "results/claims.md",
     "results/*/README.md",
@@ -42,6 +43,8 @@ def add_navigation(app: Sphinx, name: str, source: list[str]) -> None:
         for task, links in re.findall(r"(?m)^\| (.+?) \| (\[.+) \|$", manual):
             pages = "\n".join(re.findall(r"\((docs/[\w-]+)\.md\)", links))
             source[0] += f"\n```{{toctree}}\n:hidden:\n:caption: {task}\n\n{pages}\n```\n"
+    elif name == "CHANGELOG":
+        source[0] = f"---\norphan: true\n---\n{source[0]}"
     elif not name.startswith("docs/"):
         source[0] = f"---\norphan: true\n---\n# {name.removesuffix('/README')}\n\n{source[0]}"
 

@@ -13,7 +13,7 @@ from docs.readme_table import table
 from sumsep_cli.cli.main import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 FLAGS_OF_OTHER_PROGRAMS = {"--host", "--port", "--nworkers", "--nthreads"}  # Dask's
 
 

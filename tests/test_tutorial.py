@@ -34,7 +34,14 @@ def test_the_tutorial_ends_in_a_judged_explained_and_exported_model(tmp_path, mo
     assert (letters.prediction == "bad").equals(letters.p_bad >= 0.17)
     assert letters.filter(like="contribution").min(axis=None) > 0
 
+    assert "never falls as" in Path("card.html").read_text(encoding="utf-8")
+
     rmses = re.findall(r"RMSE: ([\d.]+).*\nAlways predicting the mean: ([\d.]+)", shown)
-    assert len(rmses) == 2 and all(float(ours) < 0.9 * float(mean) for ours, mean in rmses)
+    assert len(rmses) == 3 and all(float(ours) < 0.9 * float(mean) for ours, mean in rmses)
     assert {"bmi", "s5"} <= set(pd.read_csv("progress.csv").reason_1)
-    assert all(Path(name).is_file() for name in ("residuals.png", "progress.png", "progress.onnx"))
+    assert 80 < float(re.findall(r"90% intervals: ([\d.]+)%", shown)[0]) < 97
+    assert Path("residuals.png").is_file()
+
+    forecast = pd.read_csv("forecast.csv")
+    assert abs(forecast.prediction - forecast.sales).mean() < 6
+    assert forecast.value_2.str.contains("offer").any()

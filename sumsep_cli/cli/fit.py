@@ -22,7 +22,6 @@ from sumsep_cli.tables.options import ReadOptions
 if TYPE_CHECKING:
     from sumsep_cli.datasets.dataset import Dataset
     from sumsep_cli.evaluation.protocol import Protocol
-    from sumsep_cli.models.fitted import FittedModel
     from sumsep_cli.report.judging.fit_record import FitRecord
     from sumsep_cli.tasks.task import Task
     from sumsep_cli.workflows.estimating import Estimate, FoldPlan
@@ -65,7 +64,7 @@ def command(
     from sumsep_cli.report.judging.fit_record import FitRecord
     from sumsep_cli.report.judging.fit_summary import columns_text, model_object, model_text
     from sumsep_cli.workflows.estimating import cross_validate, plan_folds
-    from sumsep_cli.workflows.fitting import TimeBudget, check_roles
+    from sumsep_cli.workflows.fitting import TimeBudget, check_roles, summarised
 
     # Text for the reader makes way for anything else that goes to standard output.
     to_stderr = _check_outputs(name, output, cv_predictions, cv, fmt)
@@ -95,27 +94,35 @@ def command(
             budget.load_kernels()
             learner = replace(learner, time_limit=budget.share(1 + (plan.required if plan else 0)))
         estimator, chosen, seconds = _fit(learner, dataset, task)
+        record = FitRecord.of(dataset)
         save = partial(_save, estimator, output, dataset, task, request.threshold)
-        for text in near_copy_notes(save(record := FitRecord.of(dataset))):
-            note(text)
+        # A file is saved before the estimate too, but a pipe takes only one model.
+        is_file = str(output) != STANDARD_STREAM and (output.is_file() or not output.exists())
+        if is_file:
+            save(record)
     summary = model_object(learner.method.name, estimator, chosen, task.positive)
     echo(model_text(summary))
+    for text in near_copy_notes(summarised(estimator, dataset.rows())):
+        note(text)
     if str(output) != STANDARD_STREAM:
         note(f"Saved {output}.")
 
-    if plan:
-        with model_notes(), progress_bar("Cross-validating") as progress:
-            if seconds > SECONDS_WORTH_A_NOTE:
-                note(f"That took {seconds:.0f} s. Cross-validating takes about as long a fold.")
-            estimate = cross_validate(
-                plan, learner, task, request.threshold, budget, seconds, progress
-            )
-        printed, figures = _report(estimate, plan, estimator, echo)
-        summary |= figures
-        if str(output) != STANDARD_STREAM and output.is_file():  # a pipe takes only one model
-            save(record.with_estimate(printed, estimate.judgement(), protocol.seed))
-        if cv_predictions:
-            write_atomically(cv_predictions, frame_csv(estimate.predictions(dataset.target)))
+    try:
+        if plan:
+            with model_notes(), progress_bar("Cross-validating") as progress:
+                if seconds > SECONDS_WORTH_A_NOTE:
+                    note(f"That took {seconds:.0f} s. Cross-validating takes about as long a fold.")
+                estimate = cross_validate(
+                    plan, learner, task, request.threshold, budget, seconds, progress
+                )
+            printed, figures = _report(estimate, plan, estimator, echo)
+            summary |= figures
+            record = record.with_estimate(printed, estimate.judgement(), protocol.seed)
+    finally:
+        if record.estimate or not is_file:
+            save(record)
+    if plan and cv_predictions:
+        write_atomically(cv_predictions, frame_csv(estimate.predictions(dataset.target)))
     if fmt == "json":
         echo_json(summary)
 
@@ -135,7 +142,7 @@ def _save(
     task: "Task",
     threshold: float | None,
     record: "FitRecord",
-) -> "FittedModel":
+) -> None:
     from sumsep_cli.models.saving.model_file import save_model
     from sumsep_cli.workflows.fitting import summarised
 
@@ -149,7 +156,6 @@ def _save(
         "predicts_durations": dataset.training_file.target_column.time_type is not None,
     }
     save_model(estimator, output, extra, summary=model.summary, **rules)
-    return model
 
 
 def _report(

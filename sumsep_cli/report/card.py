@@ -1,10 +1,10 @@
 """The model card: one page for a reviewer, made from a model file alone."""
 
+from importlib.metadata import version
 from typing import Any
 
 import numpy as np
 
-from sumsep_cli import __version__
 from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.explain import tables
 from sumsep_cli.models.explain.bands import LEVEL
@@ -203,5 +203,5 @@ def _versions(record: FitRecord) -> Table:
     table = Table("versions", "The software", ["Used for", "Name", "Version"], labels=3)
     for name, number in record.versions.items():
         table.add("fitting", name, number)
-    table.add("this page", "sumsep", __version__)
+    table.add("this page", "sumsep", version("sumsep"))
     return table

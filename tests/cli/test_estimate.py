@@ -145,7 +145,7 @@ def test_in_time_each_fold_is_scored_on_later_rows(auto_fits):
     assert rows.p_heads.isna().equals(month < 3) and rows.outcome.equals(table.outcome)
     assert [month[X.index].max() for X, *_ in auto_fits] == [5, 4, 3, 2]
     for X, groups, times, _ in auto_fits:
-        assert groups is None and "month" not in X and (times == month[X.index] - 1).all()
+        assert groups is None and "month" in X and (times == month[X.index] - 1).all()
 
 
 @pytest.mark.parametrize(
@@ -251,7 +251,9 @@ def failures(n_rows, seed, last_day=1.0):
 
 @pytest.mark.parametrize("flags", ["--jobs 1", "--model sumsep --rank 1 --lam 10,1e-4 --jobs 1"])
 def test_with_no_late_failures_the_saved_model_is_as_good_as_the_estimate(flags):
-    found, notes = estimate(failures(600, 0, last_day=0.55), f"{flags} --time day --folds 3")
+    found, notes = estimate(
+        failures(600, 0, last_day=0.55), f"{flags} --time day --ignore day --folds 3"
+    )
     new = failures(2000, 1)
     recall = np.mean(load_model("model.json").predict(new[new.outcome == "fail"]) == "fail")
     assert recall > max(found["recall"]["fail"] - 0.15, 0.7)

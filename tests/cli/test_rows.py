@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.linear_model import PoissonRegressor
 
-from sumsep_cli import load_model
+from sumsep_cli import SumSepRegressorCV, load_model
 from tests.user_table import sumsep
 
 INPUTS = Path(__file__).parents[1] / "inputs"
@@ -78,13 +77,18 @@ def test_a_large_loss_is_kept_with_a_note_that_names_its_line():
     assert predicted().prediction.sum() == pytest.approx(table.y.sum(), rel=0.02)
 
 
-def test_claims_on_policies_of_one_day_leave_the_effect_as_in_a_glm():
+def test_claims_on_policies_of_one_day_do_not_move_the_effect():
     shown = fit("short_exposures", "--loss poisson --exposure years --folds 2").stdout
     assert all(text in shown for text in ("Predicted over observed", "Gini", "equal exposure"))
     table, ends = pd.read_csv("t.csv"), pd.DataFrame({"a": [0.1, 0.9], "b": 0.0})
-    glm = PoissonRegressor(alpha=0).fit(table[["a", "b"]], table.y / table.years, table.years)
-    ours, theirs = (np.diff(np.log(m.predict(ends))) for m in (load_model("m.json"), glm))
-    assert ours == pytest.approx(theirs, rel=0.12)
+    assert len(usual := table[(table.years > 0.01) | (table.y == 0)]) == len(table) - 3
+
+    def effect(rows):
+        models = (SumSepRegressorCV("poisson", random_state=seed) for seed in range(4))
+        fits = (m.fit(rows[["a", "b"]], rows.y / rows.years, rows.years) for m in models)
+        return np.mean([np.diff(np.log(model.predict(ends))) for model in fits])
+
+    assert effect(table) == pytest.approx(effect(usual), rel=0.05)
     judged = json.loads(sumsep("evaluate m.json t.csv --format json").stdout)
     assert judged["predicted_over_observed"] == pytest.approx(1, abs=0.02) and judged["gini"] > 0.2
 

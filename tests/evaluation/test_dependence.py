@@ -76,7 +76,7 @@ def test_every_split_keeps_groups_apart_or_runs_forward(customers, settings, inn
     assert len(Spy.calls) == fits
     for train, codes, scored in Spy.calls:
         if "time" in settings:
-            assert train["when"].max() < scored["when"].min() and "seen" not in train
+            assert train["when"].max() < scored["when"].min() and "seen" in train
             assert list(codes) == list(train["when"] - 0.5)
         else:
             assert not set(train["who"]) & set(scored["who"]) and "customer_id" not in train

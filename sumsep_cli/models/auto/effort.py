@@ -30,6 +30,7 @@ _NEWTON_ROWS = 900  # up to here it needs next to no help from Adam, for two cla
 _FEWEST_ENTRANTS = 3  # of Adam's recipes, where the table has fine knots
 _DROPOUT_ROWS = 50_000  # beyond these, the last recipes no longer help
 _FINALISTS = 5  # of the race on the first fold; one fewer for each sixfold cost
+_FEWER_FOR_NUMBERS = 2  # a number's longer fits differ less, so further finalists gained nothing
 
 # The knots
 _ROWS_PER_CELL = 96  # between coarse knots
@@ -90,7 +91,8 @@ def effort_for(
     count = max(round(every * share - spared), _FEWEST_ENTRANTS * has_fine_knots)
     fewer = round(np.clip(1.3 * np.log10(cost / _FULL_COST), 0, 2))
     entrants = recipes.entrants(count, screens)
-    return Effort(screens, entrants, _FINALISTS - fewer, sweeps, learns_noise=bool(entrants))
+    finalists = max(_FINALISTS - fewer - _FEWER_FOR_NUMBERS * objective.has_dispersion, 2)
+    return Effort(screens, entrants, finalists, sweeps, learns_noise=bool(entrants))
 
 
 def level_for(n_rows: int, n_features: int, objective: Objective) -> int:

@@ -28,10 +28,10 @@ def fold_fits(X, objective, weights, folds, fold):
     columns, matrix = learn_columns(X)
     spaces = mixed_knots(columns, matrix, [2] * len(columns))
     problem, rng = Problem(objective, weights, folds, Monitor()), np.random.default_rng(0)
-    search = Search(problem, Constraints(np.zeros(len(columns)), None), 8, rng, None)
+    search = Search(problem, Constraints(np.zeros(len(columns)), None), matrix, 8, rng, None)
     table = View.whole(locate_rows(spaces, matrix, np.ones(len(X))), np.zeros(len(columns)))
     is_wide = len(columns) > 20
-    many, few = search._screen(table, matrix) if is_wide else ([table] * 4, None)
+    many, few = search._screen(table) if is_wide else ([table] * 4, None)
     found = []
     for recipe in recipes.entrants(len(recipes.ADAM_RECIPES), is_wide):
         fits = search._fits(few if recipe.few_columns else many, recipe, 8)
@@ -39,7 +39,9 @@ def fold_fits(X, objective, weights, folds, fold):
         found.append(fits.held_out)
     if not is_wide:
         found += [
-            c.held_out for step in newton_path(problem, spaces, matrix, 2, 3, rng) for c in step
+            c.held_out
+            for step in newton_path(problem, spaces, matrix, recipes.NEWTON_RECIPES, 2, 3, rng)
+            for c in step
         ]
     return np.array(found)[..., folds.held_out == fold]
 

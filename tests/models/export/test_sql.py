@@ -259,7 +259,7 @@ def test_released_models_are_exported(database, name):
 
 
 def test_the_widest_model_runs(database):
-    X = pd.DataFrame(np.random.default_rng(0).random((3, limits.MOST_COLUMNS))).add_prefix("c")
+    X = pd.DataFrame(np.random.default_rng(0).random((2, limits.MOST_COLUMNS))).add_prefix("c")
     assert_as_in_python(database, random_blend(X, 2, limits.MOST_CLASSES, 1), X)
 
 

@@ -211,16 +211,17 @@ def test_open_ends_stay_dates(from_file):
 @pytest.mark.parametrize(
     ("texts", "reason"),
     [
-        ([f"the parcel {i} came late" for i in range(N)], "it is free text; derive"),
-        ([f"荷物が遅れて届きました{i}" for i in range(N)], "it is free text; derive"),
+        ([f"the parcel {i} came late" for i in range(N)], "it is free text"),
+        ([f"荷物が遅れて届きました{i}" for i in range(N)], "it is free text"),
         ([f"P{i}" for i in range(N)], "like an id"),
     ],
 )
 def test_a_column_that_is_left_out_gets_its_reason_and_the_way_to_use_it(from_file, texts, reason):
     dataset, frame = from_file(c=texts), pd.DataFrame({"c": texts, "score": AMOUNTS})
     assert "c" not in dataset.table.X
-    assert reason in dataset.notes[0] and "--use 'c'" in dataset.notes[0]
-    with pytest.warns(ColumnWarning, match=rf"{reason}.*use=\['c'\]"):
+    way = "text" if "text" in reason else "use"
+    assert reason in dataset.notes[0] and f"--{way} 'c'" in dataset.notes[0]
+    with pytest.warns(ColumnWarning, match=rf"{reason}.*{way}=\['c'\]"):
         assert not learn_columns(frame)[0][0].varies
     assert learn_columns(frame, use=["c"])[0][0].varies
     assert learn_columns(from_file({"use": ("c",)}, c=texts).table.X.iloc[2:])[0][0].varies

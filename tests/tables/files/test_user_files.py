@@ -237,7 +237,7 @@ REFUSED = {
     "no column is left": FRAME[["outcome"]].assign(a="").to_csv(index=False),
     "no rows": "",
     "no rows of data": HEADER,
-    "NUL or other control bytes": bytes(range(128)),
+    "holds a NUL byte": bytes(range(128)),
     "JSON": FRAME.to_json(orient="records"),
     "gzip file is damaged": ORDINARY["gzip"][:-9],
     "lzma file is damaged": ORDINARY["xz"][:-9],
