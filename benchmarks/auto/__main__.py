@@ -12,6 +12,7 @@ from benchmarks.auto import (
     comparison,
     constrained,
     growth,
+    growth_of_options,
     insurance,
     intervals,
     large_fits,
@@ -73,7 +74,7 @@ CONTESTS = {
     ),
 }
 MEASUREMENTS = {"large": large_fits.measure, "growth": growth.measure, "release": release.measure}
-MEASUREMENTS |= {"sql": sql.measure}
+MEASUREMENTS |= {"sql": sql.measure, "growth-of-options": growth_of_options.measure}
 PARTS = {name: contest.measure for name, contest in CONTESTS.items()} | MEASUREMENTS
 # Each of these has `measure` and `table`.
 STUDIES = {

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 import joblib
 import numpy as np
+from scipy.sparse import issparse
 from scipy.spatial import KDTree
 from scipy.special import roots_legendre
 
@@ -36,6 +37,7 @@ class Metric:
     def points(self, matrix: Any) -> np.ndarray:
         """[row, feature]: ranks and category codes."""
         points = np.empty((matrix.shape[0], len(self.places)), np.float32)
+        matrix = matrix.tocsc() if issparse(matrix) else matrix
         for k, place in enumerate(self.places):
             values = dense_column(matrix, place)
             gaps = np.isnan(values)

@@ -9,6 +9,7 @@ from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.explain import tables
 from sumsep_cli.models.explain.bands import LEVEL
 from sumsep_cli.models.fitted import FittedModel, fitted_model
+from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.report.judging.fit_record import FitRecord
 from sumsep_cli.report.judging.fit_summary import model_object, model_text
 from sumsep_cli.report.judging.numbers import amount
@@ -69,11 +70,20 @@ def _columns(model: FittedModel, record: FitRecord) -> Table:
     header = ["Column", "Read as", "Values in training", "Rules for reading", "Missing"]
     table = Table("columns", "The columns in use", header, labels=4)
     for place in needed_inputs(model.columns):
-        column = model.columns[place]
+        column = model.columns[place]._replace(high=_last_seen(model, place))
         share = f"{column.missing_share:.1%}" * column.varies
         table.add(column.name, column.kind.name, _values(column), _rules(column), share)
     table.notes += [f"The {role} is the column {name!r}." for role, name in record.roles.items()]
     return table
+
+
+def _last_seen(model: FittedModel, place: int) -> float:
+    """A column's greatest value in training, beyond which a trend has knots without rows."""
+    scorer = model.scorer
+    if not isinstance(scorer, Expansion) or not len(scorer.spaces.knots[place]):
+        return model.columns[place].high
+    is_own = scorer.spaces.locator.column[scorer.spaces.feature] == place
+    return float(np.nanmax(scorer.spaces.knot[is_own & (scorer.mass > 0)]))
 
 
 def _values(column: Column) -> str:
@@ -178,14 +188,14 @@ def _constraints(estimator: Any) -> Section:
     limits = Constraints.read(
         params.get("monotonic_cst"), params.get("interaction_cst"), model.columns, 1
     )
-    what = (
-        "The prediction"
-        if model.classes is None
-        else f"The probability of {model.classes.tolist()[-1]!r}"
-    )
+    what, directions = "The prediction", limits.directions
+    if model.classes is not None:
+        shown = -1 if model.positive is None else model.positive
+        what = f"The probability of {model.classes.tolist()[shown]!r}"
+        directions = -directions if shown == 0 else directions
     lines: Section = [
         f"{what} never {'falls' if way > 0 else 'rises'} as {name!r} rises."
-        for name, way in zip(model.input_names, limits.directions, strict=True)
+        for name, way in zip(model.input_names, directions, strict=True)
         if way
     ]
     if limits.sets is not None:

@@ -101,7 +101,7 @@ def fit_patients():
 def test_the_card_says_what_fit_did_and_holds_no_row():
     table, printed = fit_patients()
     html, [headline] = card(), [line for line in printed.splitlines() if "validated" in line]
-    for part in (headline, "like an id", "--ignore names it", "missing: -999", "never rises as"):
+    for part in (headline, "like an id", "--ignore names it", "missing: -999", "never falls as"):
         assert part in html
     assert "held-out rows in groups" in html and "scikit-learn" in html and "bands of" in html
     assert html.count("<script") == 1 and "<b>x" not in html and "&lt;b&gt;x" in html

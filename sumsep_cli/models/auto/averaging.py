@@ -9,9 +9,11 @@ import numpy as np
 from sumsep_cli.models.auto.blending import Blend
 from sumsep_cli.models.auto.candidates import Candidate
 from sumsep_cli.models.auto.pruning import prune
+from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.shared.solver import Terms
 from sumsep_cli.models.separable.spaces import Spaces
+from sumsep_cli.tables.columns.column import needed_inputs
 
 
 def fold_models(
@@ -54,3 +56,19 @@ def mean_of(
     intercepts = np.mean([model.intercepts for model in models], axis=0) * units[0] + units[1]
     folds = np.arange(len(models)).repeat([len(model.mixing) for model in models])
     return Expansion(spaces, mass, factors, mixing, intercepts, folds)
+
+
+def without_unused_columns(model: FittedModel) -> FittedModel:
+    """New rows need not have those. A column that the intervals alone use stays."""
+    assert isinstance(model.scorer, Expansion)
+    spread = model.intervals and model.intervals.spread
+    used = model.scorer.used_columns | (spread.used_columns if spread else set())
+    scorer, columns = model.scorer, list(model.columns)
+    for place, column in enumerate(columns):
+        if place not in used:
+            columns[place] = column.unused()
+        elif len(knots := scorer.spaces.knots[place]) and knots[-1] > column.high:
+            columns[place] = column._replace(high=float(knots[-1]))  # where its trend ends
+    for place in set(range(len(columns))).difference(needed_inputs(columns)):
+        columns[place] = columns[place]._replace(words=None)
+    return replace(model, columns=columns, scorer=scorer.only(used))

@@ -1,16 +1,20 @@
 """What `auto` fits its candidates to, and the candidates."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from sumsep_cli.models.inputs.cases import Cases
+from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.monitor import Monitor
 from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.shared.solver import Terms
 from sumsep_cli.models.separable.spaces import Spaces
 from sumsep_cli.tasks.splits import Folds
+from sumsep_cli.tasks.task import Task
 
 _HEAVIEST = 5  # no row is judged with more weight than the fifth heaviest
 
@@ -54,3 +58,25 @@ class Candidate(NamedTuple):
         """A fold's model, for its values on known rows."""
         terms, spaces = self.model(fold)
         return Expansion(spaces, 1 / spaces.sizes[spaces.feature], *terms)
+
+
+class HeldOut(NamedTuple):
+    """The cases that some fold scored, with the blend's values."""
+
+    task: Task
+    raw: np.ndarray  # [case, output]
+    matrix: Any
+    n_rows: int  # that they stand for
+    time: int | None  # the column whose trend goes on
+    is_weighted: bool  # by the user
+
+    @classmethod
+    def of(
+        cls, training: TrainingRows, cases: Cases, matrix: Any, raw: np.ndarray, time: int | None
+    ) -> "HeldOut":
+        """`raw` is NaN where a case was not scored."""
+        scored = np.flatnonzero(~np.isnan(raw[:, 0]))
+        weights = cases.weights / np.broadcast_to(training.costs, len(training.y))[cases.rows]
+        task = replace(training.task.take(cases.rows), weights=weights, groups=cases.groups)
+        n_rows, is_weighted = round(cases.shares[scored].sum()), bool(np.ptp(training.weights))
+        return cls(task.take(scored), raw[scored], matrix[scored], n_rows, time, is_weighted)

@@ -36,7 +36,7 @@ def make_folds(
         held_out = np.where(seen[folds.held_out, np.arange(len(outcomes))], folds.held_out, -1)
         if _tell_outcomes_apart(outcomes, held_out, folds.training):
             if compromise:
-                warnings.warn(compromise, FoldWarning, stacklevel=4)
+                warnings.warn(compromise, FoldWarning, stacklevel=5)
             return folds._replace(held_out=held_out)
     return folds
 
@@ -109,11 +109,3 @@ def _masks(train: Any, test: Any, kept: np.ndarray) -> np.ndarray:
     except IndexError:
         raise InputError(f"The splits of cv must be indices of the {len(kept):,} rows.") from None
     return masks[:, kept]
-
-
-def with_a_second_refit(folds: Folds) -> Folds:
-    """For forecasts, which a model that lacks the latest rows would hold back."""
-    if not folds.training[-1].all():
-        return folds
-    count = len(folds.training)
-    return Folds(folds.held_out, folds.training[[*range(count), -1]], (count - 1, count))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.special import logit
 
-from sumsep_cli.models.auto.candidates import Problem
+from sumsep_cli.models.auto.candidates import HeldOut, Problem
 from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.auto.effort import ONE_RECIPE
 from sumsep_cli.models.auto.tuning import Settings, tune
@@ -28,16 +28,14 @@ _AVERAGING_GAIN = 0.07
 
 def fit_intervals(
     columns: list[Column],
-    matrix: Any,
-    y: np.ndarray,
+    held_out: HeldOut,
     predicted: np.ndarray,
-    weights: np.ndarray,
-    groups: np.ndarray | None,
     multiplies: bool,
-    is_forecast: bool,
     rng: np.random.Generator,
 ) -> Intervals:
-    """From rows with their held-out predictions."""
+    """`columns` are those that may tell the spread."""
+    y, weights, groups = held_out.task.y, np.asarray(held_out.task.weights), held_out.task.groups
+    predicted = predicted.clip(0) if y.min() >= 0 else predicted
     residuals, order = y - predicted, np.argsort(predicted, kind="stable")
     effective = weights.sum() ** 2 / (weights @ weights)
     count = int(np.clip(effective // _ROWS_A_RANGE, 1, _MOST_RANGES))
@@ -55,11 +53,11 @@ def fit_intervals(
         return found
     scores = residuals / found.usual_sizes(predicted, multiplies)
 
-    spread, factors = _spread(columns, matrix, abs(scores), weights, groups, rng)
+    spread, factors = _spread(columns, held_out.matrix, abs(scores), weights, groups, rng)
     noise = np.average(residuals**2, weights=weights) / (
         np.cov(y, aweights=weights, bias=True) or 1
     )
-    shrink = 1 if is_forecast else 1 - _AVERAGING_GAIN * (1 - min(noise, 1) ** 0.5) ** 2
+    shrink = 1 - (held_out.time is None) * _AVERAGING_GAIN * (1 - min(noise, 1) ** 0.5) ** 2
     quantiles = [_quantiles((scores / factors)[rows], weights[rows]) for rows in ranges]
     return replace(found, quantiles=shrink * np.array(quantiles), spread=spread)
 

@@ -13,12 +13,14 @@ import numpy as np
 
 from sumsep_cli.models.auto.candidates import Candidate, Problem
 from sumsep_cli.models.inputs.sparsity import dense_column
+from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.objectives import Objective
 from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.knots import interpolation_weights
-from sumsep_cli.tables.columns.column import Column, input_columns
+from sumsep_cli.tables.columns.column import input_columns
 from sumsep_cli.tables.columns.dates import YEAR
 from sumsep_cli.tables.columns.kinds import DATE
+from sumsep_cli.tasks.splits import Folds
 
 # All times are shares of the span of the training rows.
 _ODD_END = 1 / 128  # the last days have no say, as they may be a holiday or not be complete
@@ -129,21 +131,22 @@ class Trends:
         )
 
 
-def time_column(
-    columns: list[Column], matrix: Any, times: np.ndarray | None, directions: np.ndarray
-) -> int | None:
-    """The place of the column that holds these times, unless a constraint binds it."""
-    if times is None or not isinstance(matrix, np.ndarray):
-        return None
-    ranks = np.unique(times, return_inverse=True)[1]
-    first = np.unique(times, return_index=True)[1]
-    for place, column in enumerate(input_columns(columns)):
-        values = matrix[first, place]
-        is_rising = column.high > column.low and (np.diff(values) > 0).all() and len(values) > 2
-        if (
-            is_rising
-            and not (column.words or directions[place])
-            and (values[ranks] == matrix[:, place]).all()
-        ):
-            return place
-    return None
+def with_trend(
+    problem: Problem, training: TrainingRows, times: np.ndarray | None, directions: np.ndarray
+) -> Problem:
+    """If a column holds the times, no constraint binds it, and the folds run forward.
+
+    The model is then the mean of two fits to all rows, as one that lacks the latest would lag.
+    """
+    folds, count = problem.folds, problem.n_folds
+    if times is None or not isinstance(training.matrix, np.ndarray) or not folds.training[-1].all():
+        return problem
+    _, first, ranks = np.unique(times, return_index=True, return_inverse=True)
+    for place, column in enumerate(input_columns(training.columns)):
+        values = training.matrix[:, place]
+        is_free = column.high > column.low and not (column.words or directions[place])
+        is_rising = len(first) > 2 and (np.diff(values[first]) > 0).all()
+        if is_free and is_rising and (values[first][ranks] == values).all():
+            folds = Folds(folds.held_out, folds.training[[*range(count), -1]], (count - 1, count))
+            return problem._replace(folds=folds, time=place)
+    return problem

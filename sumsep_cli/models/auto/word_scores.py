@@ -5,7 +5,7 @@ did not see it, so the score is no better there than on new rows.
 """
 
 import warnings
-from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,8 @@ from sumsep_cli.errors import ColumnWarning
 from sumsep_cli.models.auto.blending import blend
 from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.inputs.cases import Cases
+from sumsep_cli.models.inputs.columns import with_derived
+from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.objectives import LogMean, Mean, Objective
 from sumsep_cli.models.threads import in_threads
 from sumsep_cli.tables.columns.column import Column
@@ -28,18 +30,19 @@ _DIGITS = 4
 
 
 def with_word_scores(
-    columns: list[Column],
-    matrix: np.ndarray,
-    texts: Mapping[int, np.ndarray],
+    training: TrainingRows,
     cases: Cases,
     problem: Problem,
     n_jobs: int | None,
     rng: np.random.Generator,
-) -> tuple[list[Column], np.ndarray]:
-    """The columns, and the cases' `matrix` with a score appended for each text and output."""
-    columns, objective = list(columns), _linear_objective(problem)
+) -> tuple[TrainingRows, Any]:
+    """The rows as the model will read them, and the cases' matrix with their held-out scores."""
+    matrix = training.matrix if cases.are_the_rows else training.matrix[cases.rows]
+    if not training.texts:
+        return training, matrix
+    columns, objective = list(training.columns), _linear_objective(problem)
     folds = _covering_folds(problem, cases, rng)
-    for place, own in texts.items():
+    for place, own in training.texts.items():
         name, columns[place] = columns[place].name, columns[place].unused()
         try:
             words, vectors = Words.learn(
@@ -57,7 +60,8 @@ def with_word_scores(
             ends = float(values.min()), float(values.max())
             columns.append(Column(derived, *ends, source=place, word_score=k))
         matrix = np.column_stack([matrix, scores])
-    return columns, matrix
+    as_read = with_derived(training.matrix, columns, training.texts)
+    return replace(training, columns=columns, matrix=as_read), matrix
 
 
 def _linear_objective(problem: Problem) -> Objective:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -12,19 +12,19 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import Tags
 
 from sumsep_cli.errors import ColumnWarning, InputError
-from sumsep_cli.models.auto.candidates import Problem
+from sumsep_cli.models.auto.averaging import without_unused_columns
+from sumsep_cli.models.auto.candidates import HeldOut, Problem
 from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.auto.effort import EFFORTS, folds_for
-from sumsep_cli.models.auto.folds import given_folds, make_folds, with_a_second_refit
+from sumsep_cli.models.auto.folds import given_folds, make_folds
 from sumsep_cli.models.auto.local_fit import fit_local_terms
-from sumsep_cli.models.auto.trends import time_column
+from sumsep_cli.models.auto.trends import with_trend
 from sumsep_cli.models.auto.tuning import Settings, tune
 from sumsep_cli.models.auto.warm_up import load_kernels
 from sumsep_cli.models.auto.word_scores import with_word_scores
 from sumsep_cli.models.estimators.base import TableEstimator, fitted_attribute
 from sumsep_cli.models.fitted import FittedModel
 from sumsep_cli.models.inputs.cases import Cases, cases_of
-from sumsep_cli.models.inputs.columns import with_derived
 from sumsep_cli.models.inputs.labelled_groups import names_labelled_groups
 from sumsep_cli.models.inputs.limits import check_choice, check_number
 from sumsep_cli.models.inputs.row_summary import RowSummary
@@ -34,11 +34,10 @@ from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.kernels.compiled import on_first_compilation
 from sumsep_cli.models.monitor import Monitor
 from sumsep_cli.models.objectives import Objective
-from sumsep_cli.models.separable.expansion import Expansion
 from sumsep_cli.models.separable.settings import check_settings
 from sumsep_cli.progress import COMPILING, progress_bar, say
-from sumsep_cli.tables.columns.column import needed_inputs
 from sumsep_cli.tables.columns.ranks import group_codes, time_ranks
+from sumsep_cli.tasks.splits import Folds
 from sumsep_cli.tasks.task import Task
 
 # Raise this whenever the models' results change, so that stored runs are redone.
@@ -90,18 +89,6 @@ ATTRIBUTES = """n_features_in_ : int
         The fitted factors.
     best_params_ : dict
         The settings of the candidate with the largest share of the average."""
-
-
-class HeldOut(NamedTuple):
-    """The cases that some fold scored."""
-
-    task: Task
-    raw: np.ndarray
-    matrix: Any
-    groups: np.ndarray | None
-    time: int | None  # the column whose trend goes on
-    is_weighted: bool  # by the user
-    rng: np.random.Generator
 
 
 class SelfTuning(TableEstimator):
@@ -165,61 +152,56 @@ class SelfTuning(TableEstimator):
         )
         groups = _by_row("groups", groups, group_codes, training.kept)
         times = _by_row("times", times, time_ranks, training.kept)
-        if splits is None:
-            cases = cases_of(training, groups, times)
-            _warn_of_labelled_groups(training, cases, self.use or ())
-            objective = objective.take(cases.rows)
-            units = cases.rows if cases.groups is None else np.unique(cases.groups)
-            count, is_asked = folds_for(self.effort, len(units)), groups is not None
-            folds = make_folds(objective, rng, cases.groups, cases.times, is_asked, count)
-        else:
-            cases = Cases.as_rows(training.weights, groups, times)
-            folds = given_folds(splits, training.kept)
-        time = time_column(training.columns, training.matrix, times, constraints.directions)
-        if time is not None and not folds.training[-1].all():
-            time = None  # only folds in time can choose a trend
-        alternative = self._alternative(training, time is not None)
-        problem = Problem(
-            objective, cases.weights, folds if time is None else with_a_second_refit(folds),
-            monitor, alternative and alternative.take(cases.rows), time,
-        )  # fmt: skip
-        n_jobs = -1 if self.effort == "high" and self.n_jobs is None else self.n_jobs
-        matrix = training.matrix if cases.are_the_rows else training.matrix[cases.rows]
-        if training.texts:
-            columns, matrix = with_word_scores(
-                training.columns, matrix, training.texts, cases, problem, n_jobs, rng
-            )
-            on_training = with_derived(training.matrix, columns, training.texts)
-            training = replace(training, columns=columns, matrix=on_training)
+        cases, folds = self._deal(training, objective, groups, times, splits, rng)
+        problem = Problem(objective.take(cases.rows), cases.weights, folds, monitor)
+        problem = with_trend(problem, training, times, constraints.directions)
+        if alternative := self._alternative(training, problem.time is not None):
+            problem = problem._replace(alternative=alternative.take(cases.rows))
 
+        n_jobs = -1 if self.effort == "high" and self.n_jobs is None else self.n_jobs
+        training, matrix = with_word_scores(training, cases, problem, n_jobs, rng)
         settings = Settings(self.rank, self.level, self.effort, n_jobs)
         tuned = tune(training.columns, matrix, problem, constraints, settings, rng)
-        scored = np.flatnonzero(~np.isnan(tuned.held_out[:, 0]))
-        weights = cases.weights / np.broadcast_to(training.costs, len(training.y))[cases.rows]
-        task = replace(training.task.take(cases.rows), weights=weights).take(scored)
-        held_out = HeldOut(
-            task, tuned.held_out[scored], matrix[scored],
-            None if cases.groups is None else cases.groups[scored],
-            time, bool(np.ptp(training.weights)), rng,
-        )  # fmt: skip
+        held_out = HeldOut.of(training, cases, matrix, tuned.held_out, problem.time)
 
         model = self._model_of(training, tuned.expansion)
-        model = self._with_objective(model, tuned.objective, held_out)
-        if self.local_terms:
+        model = self._with_objective(model, tuned.objective, held_out, rng)
+        if self.local_terms:  # the groups of mere copies do not count
             apart = folds.held_out if splits else None if groups is None else cases.groups
             model = replace(model, local=fit_local_terms(tuned, matrix, cases, apart, n_jobs))
-        model = self._completed(_without_unused_columns(model), training, constraints.directions)
+        model = self._completed(without_unused_columns(model), training, constraints.directions)
         model = replace(model, summary=RowSummary.of(model.columns, training.matrix))
-        scores = self._scores(model, task, held_out.raw)
-        scores["cv_scores_"]["rows"] = round(cases.shares[scored].sum())
+        scores = self._scores(model, held_out.task, held_out.raw)
+        scores["cv_scores_"]["rows"] = held_out.n_rows
         self._set_fitted(model, best_params_=tuned.settings, **scores)
+
+    def _deal(
+        self,
+        training: TrainingRows,
+        objective: Objective,
+        groups: Any,
+        times: Any,
+        splits: Any,
+        rng: Any,
+    ) -> tuple[Cases, Folds]:
+        if splits is not None:
+            return Cases.as_rows(training.weights, groups, times), given_folds(
+                splits, training.kept
+            )
+        cases = cases_of(training, groups, times)
+        _warn_of_labelled_groups(training, cases, self.use or ())
+        units = cases.rows if cases.groups is None else np.unique(cases.groups)
+        objective, count = objective.take(cases.rows), folds_for(self.effort, len(units))
+        return cases, make_folds(
+            objective, rng, cases.groups, cases.times, groups is not None, count
+        )
 
     @property
     def _reading(self) -> dict[str, Any]:
         return {"use": self.use, "text": self.text, "with_days": True}
 
     def _with_objective(
-        self, model: FittedModel, objective: Objective, held_out: HeldOut
+        self, model: FittedModel, objective: Objective, held_out: HeldOut, rng: Any
     ) -> FittedModel:
         """With what follows from the objective that was chosen, and from its held-out values."""
         return model
@@ -239,24 +221,6 @@ class SelfTuning(TableEstimator):
     def _scores(self, model: FittedModel, task: Task, raw: np.ndarray) -> dict[str, Any]:
         """The attributes that describe the held-out values `raw[row, output]`."""
         raise NotImplementedError
-
-
-def _without_unused_columns(model: FittedModel) -> FittedModel:
-    """New rows need not have those. A column that the intervals alone use stays."""
-    assert isinstance(model.scorer, Expansion)
-    spread = model.intervals and model.intervals.spread
-    used = model.scorer.used_columns | (spread.used_columns if spread else set())
-    scorer, columns = model.scorer, list(model.columns)
-    for place, column in enumerate(columns):
-        if place not in used:
-            columns[place] = column.unused()
-        elif len(knots := scorer.spaces.knots[place]):
-            columns[place] = column._replace(
-                high=max(column.high, float(knots[-1]))
-            )  # a trend's end
-    for place in set(range(len(columns))).difference(needed_inputs(columns)):
-        columns[place] = columns[place]._replace(words=None)
-    return replace(model, columns=columns, scorer=scorer.only(used))
 
 
 @contextmanager
@@ -279,7 +243,7 @@ def _warn_of_labelled_groups(training: TrainingRows, cases: Cases, use: Any) -> 
                     "cv_scores_ hold only for new rows of the same groups. For new groups, give "
                     "the column as `groups`.",
                     ColumnWarning,
-                    stacklevel=4,
+                    stacklevel=5,
                 )
 
 

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from sumsep_cli.errors import TargetWarning
+from sumsep_cli.models.auto.candidates import HeldOut
 from sumsep_cli.models.auto.interval_fit import fit_intervals
-from sumsep_cli.models.estimators.auto import ATTRIBUTES, PARAMETERS, HeldOut, SelfTuning
+from sumsep_cli.models.estimators.auto import ATTRIBUTES, PARAMETERS, SelfTuning
 from sumsep_cli.models.estimators.regressor_base import LOSS_PARAMETERS, TableRegressor
 from sumsep_cli.models.fitted import FittedModel, fitted_model
 from sumsep_cli.models.inputs.far_values import far_note, far_values, tamed
@@ -115,10 +116,9 @@ class SumSepRegressorCV(TableRegressor, SelfTuning):
         return LogMean.of(y, weights, 1) if mean and (spread > _SKEWED or is_forecast) else None
 
     def _with_objective(
-        self, model: FittedModel, objective: Objective, held_out: HeldOut
+        self, model: FittedModel, objective: Objective, held_out: HeldOut, rng: Any
     ) -> FittedModel:
         model = self._with_link(model, "log") if isinstance(objective, LogMean) else model
-        task, weights = held_out.task, np.asarray(held_out.task.weights)
         # The weights of a rate are exposures, on which its spread depends.
         if self.loss in ("poisson", "tweedie") and held_out.is_weighted:
             return model
@@ -126,11 +126,7 @@ class SumSepRegressorCV(TableRegressor, SelfTuning):
         usable = set(model.scorer.spaces.locator.column.tolist()) - {held_out.time}
         columns = [c if i in usable else c.unused() for i, c in enumerate(model.columns)]
         predicted = model.predicted(held_out.raw).values
-        predicted = predicted.clip(0) if task.y.min() >= 0 else predicted
-        intervals = fit_intervals(
-            columns, held_out.matrix, task.y, predicted, weights, held_out.groups,
-            model.link == "log", held_out.time is not None, held_out.rng,
-        )  # fmt: skip
+        intervals = fit_intervals(columns, held_out, predicted, model.link == "log", rng)
         return replace(model, intervals=intervals)
 
     def _completed(

@@ -66,7 +66,7 @@ def effects_figure(view: View, effects: list[Effect]) -> Figure:
     """Only these effects, three abreast, as they fit a printed page."""
     n_rows = math.ceil(len(effects) / 3)
     figure = new_figure(3 * _PANEL_INCHES[0], (_PANEL_INCHES[1] + 0.3) * n_rows + 0.3)
-    panels = figure.subplots(n_rows, 3, sharey=True, squeeze=False).ravel()
+    panels: Any = figure.subplots(n_rows, 3, sharey=True, squeeze=False).ravel()
     draw_effects(panels, effects, view.names)
     for axes in panels[len(effects) :]:
         axes.set_axis_off()

@@ -55,7 +55,7 @@ class Words(NamedTuple):
         """[row, score]"""
         return self.vectors(texts) @ np.array(self.weights).T
 
-    def strongest(self, texts: Sequence[str], scores: Any, signs: Any, count: int = 3) -> list[str]:
+    def strongest(self, texts: Any, scores: Any, signs: Any, count: int = 3) -> list[str]:
         """For each text, the terms that most move its one of the `scores` the way of its sign."""
         vectors, weights, found = self.vectors(texts), np.array(self.weights), []
         names = [*self.terms, *((piece,) for piece in self.pieces)]

@@ -195,7 +195,7 @@ def _features(
 
     Ids that are left out and repeat are added to `repeated`.
     """
-    features, fields, reasons, usable = {}, {}, {}, []
+    features, fields, reasons, usable = {}, {}, {}, list[str]()
     for values in columns:
         if (name := values.name) in table.unused and name not in use:
             reasons[name] = table.unused[name]

@@ -8,6 +8,7 @@ from math import comb
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.metrics import log_loss
 from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, TimeSeriesSplit
 
@@ -77,6 +78,7 @@ def test_high_effort_returns_a_model_in_no_time():
     assert np.isfinite(model.predict(X)).all()
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 @pytest.mark.parametrize("classes", [0, 2, 3])
 def test_local_terms_learn_near_repeats_and_still_add_up(classes, tmp_path):
     (known, y), (new, truth) = revisited(1200, 1), revisited(300, 2)
@@ -96,6 +98,7 @@ def test_local_terms_learn_near_repeats_and_still_add_up(classes, tmp_path):
     assert loss(local) < 0.9 * loss(plain)
     raw = local._raw(new)
     np.testing.assert_allclose(local.explain(new).sum(axis=1), raw.max(axis=1), atol=1e-9)
+    np.testing.assert_array_equal(local._raw(csr_array(new.to_numpy())), raw)
     local.save(tmp_path / "m.json")
     for copy in (load_model(tmp_path / "m.json"), pickle.loads(pickle.dumps(local))):
         np.testing.assert_array_equal(copy._raw(new), raw)
