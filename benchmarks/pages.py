@@ -26,7 +26,6 @@ def run_parts(stored: Path, parts: Mapping[str, Callable[[], list]]) -> dict[str
     names = parser.parse_args().parts or list(parts)
     if unknown := set(names) - set(parts):
         parser.error(f"there is no part {min(unknown)!r}")
-    found = json.loads(stored.read_text(encoding="utf-8")) if stored.exists() else {}
     for name in names:
         print(f"Measuring {name}", file=sys.stderr, flush=True)
         started = time.perf_counter()
@@ -35,6 +34,7 @@ def run_parts(stored: Path, parts: Mapping[str, Callable[[], list]]) -> dict[str
         except UnavailableError as error:
             sys.exit(f"Error: {error}")
         origin = provenance("", [0], time.perf_counter() - started, 0)
+        found = json.loads(stored.read_text(encoding="utf-8")) if stored.exists() else {}
         found[name] = {key: origin[key] for key in ("hardware", "versions", "wall_seconds")}
         found[name]["rows"] = rows
         write_atomically(stored, json.dumps(found, indent=1, default=lambda v: v.item()) + "\n")

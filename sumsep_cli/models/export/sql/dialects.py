@@ -130,7 +130,7 @@ def _listed(values: np.ndarray, digits: int) -> str:
 
 
 class DuckDB(Dialect):
-    name, once = "duckdb", ""
+    name = "duckdb"
 
     def is_text(self, cell: str) -> str:
         return f"(TYPEOF({cell}) = 'VARCHAR' OR TYPEOF({cell}) LIKE 'ENUM%')"
