@@ -67,6 +67,7 @@ def across_sets(result: Result) -> list[Exhibit]:
     statistic, p = friedman(losses)
     overall = f"Friedman test over {len(losses)} sets: chi-squared {statistic:.2f}, p {p_cell(p)}."
     header = ["method", "against", "wins", "ties", "losses", "Wilcoxon p", "Holm p"]
+    header += ["difference", "95% interval"]
     name, word = metric_name(result, result.metric), METRICS[result.metric].word
     title = f"{result.title}. Pairs of methods across sets, by mean {word}"
     table = Table(f"{name}-pairs", title, header, labels=2, appendix=True)
@@ -75,7 +76,8 @@ def across_sets(result: Result) -> list[Exhibit]:
         if table.rows and table.rows[-1][0] != duel.first:
             table.rule()
         counts = map(str, (duel.wins, duel.ties, duel.losses))
-        table.add(duel.first, duel.second, *counts, p_cell(duel.p), marked_p(duel.holm))
+        gap = _mean_gap_cells(losses[duel.first], losses[duel.second], result.metric)
+        table.add(duel.first, duel.second, *counts, p_cell(duel.p), marked_p(duel.holm), *gap)
     table.notes.append(overall)
     caption = (
         f"{result.title}. Mean ranks by {word}; a bar joins methods that Nemenyi's test does not "
@@ -84,6 +86,21 @@ def across_sets(result: Result) -> list[Exhibit]:
     names = ShortNames.of(result)
     diagram = rank_diagram(losses.rename(columns=names))
     return [Picture(f"{name}-ranks", names.caption(caption, losses), diagram), table]
+
+
+def _mean_gap_cells(first: pd.Series, second: pd.Series, metric: str) -> list[str]:
+    """How far the first's average lies above the second's, and the t-interval over the sets."""
+    if not np.isfinite([first, second]).all():
+        return [ABSENT, ABSENT]
+    sign = -1 if METRICS[metric].better == "higher" else 1
+    test = paired_test(sign * first.to_numpy(), sign * second.to_numpy())
+    difference, low, high = (
+        f"{np.expm1(value):+.1%}"
+        if METRICS[metric].decimals is None
+        else figure_cell(value, metric, signed=True)
+        for value in (test.difference, test.low, test.high)
+    )
+    return [difference, f"[{low}, {high}]"]
 
 
 def compare_runs(

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from sumsep_cli.bench.experiments.result import DatasetBlock
 from sumsep_cli.report.layouts import LAYOUTS
@@ -106,3 +107,11 @@ def test_ranks_and_tests_follow_the_results_metric():
     assert shown["trial-auc-tests"].rows[0][:5] == ["x", "b", "paired", "3", "-0.433"]
     assert [row[5] for row in shown["trial-auc-summary"].rows[:3]] == ["-", "2", "1"]
     assert "by AUC" in shown["trial-auc-ranks"].title and shown["trial"].appendix
+
+
+def test_a_pair_of_methods_gets_the_interval_of_its_mean_difference_over_the_sets():
+    ours, theirs = [1, 5, 9], [2, 8, 10]
+    sets = {f"set{a}": {"a": [a, a], "b": [b, b]} for a, b in zip(ours, theirs, strict=True)}
+    low, high = stats.ttest_rel(ours, theirs).confidence_interval()
+    [row] = exhibits(result_of(sets))["trial-pairs"].rows
+    assert row[-2:] == ["-1.67", f"[{low:+.2f}, {high:+.2f}]"]
