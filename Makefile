@@ -64,11 +64,9 @@ bench-auto: $(VENV)/.bench
 docs: $(VENV)/.docs
 	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir docs . build/docs
 
-# The README's table, from results/, and its picture.
+# The README's tables, from results/, and its picture, which needs Chromium.
 readme: $(VENV)/.core
-	$(BIN)/python docs/readme_table.py
-	$(BIN)/sumsep fit credit --no-cv -o $(VENV)/credit.json
-	$(BIN)/sumsep plot $(VENV)/credit.json --top 4 -o docs/credit.png
+	$(BIN)/python docs/readme.py
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

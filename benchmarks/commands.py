@@ -13,12 +13,12 @@ CELLS = ("run", "--loss", "ll,hh", "--reg", "local,global")
 CIRCLE = ("run", "circle", "--loss", "ll", "--reg", "local")
 
 
-def sumsep(*arguments: str, cold: bool = False) -> None:
+def sumsep(*arguments: str, cold: bool = False) -> bytes:
     """Run in an empty folder, so with an empty store; if `cold`, with no compiled kernels."""
     with TemporaryDirectory() as folder:
         environment = os.environ | ({"NUMBA_CACHE_DIR": folder} if cold else {})
         command = [sys.executable, "-m", "sumsep_cli", *arguments]
-        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        return subprocess.check_output(command, cwd=folder, env=environment, stderr=subprocess.PIPE)
 
 
 def two_jobs_and_one() -> tuple[float, float]:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from sumsep_cli.datasets.catalogue.entries import tabarena_entries
 from sumsep_cli.evaluation.fit_and_score import Part
 from sumsep_cli.tasks.splits import stratified_folds
 from sumsep_cli.tasks.task import Task
@@ -21,6 +22,7 @@ def _listed(name: str) -> dict[str, dict]:
 CLASSES, UNSEEN_CLASSES = _listed("classes"), _listed("unseen-classes")
 NUMBERS, UNSEEN_NUMBERS = _listed("numbers"), _listed("unseen-numbers")
 TABLES = CLASSES | UNSEEN_CLASSES | NUMBERS | UNSEEN_NUMBERS
+TABARENA_DESIGN = [name for name, entry in tabarena_entries().items() if entry.half == "design"]
 SIGNS = _listed("signs")
 MOST_ROWS = 30_000
 ONE_FOLD_FROM = 4_000

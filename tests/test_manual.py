@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import sumsep_cli
-from docs.readme_table import table
+from docs.readme import garcke_table, tabarena_table
 from sumsep_cli.cli.main import main
 
 ROOT = Path(__file__).parents[1]
@@ -58,7 +58,8 @@ def test_the_reference_has_every_public_name():
     assert sorted(found) == sorted(sumsep_cli.__all__)
 
 
-def test_the_readmes_table_is_that_of_the_committed_runs():
+@pytest.mark.parametrize("table", [garcke_table, tabarena_table])
+def test_the_readmes_tables_are_those_of_the_committed_runs(table):
     assert table() in text("README.md"), "run `make readme`"
 
 

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import sql
 from benchmarks.auto import (
     ablation,
+    arena,
     comparison,
     constrained,
     growth,
@@ -78,6 +79,7 @@ MEASUREMENTS |= {"sql": sql.measure, "growth-of-options": growth_of_options.meas
 PARTS = {name: contest.measure for name, contest in CONTESTS.items()} | MEASUREMENTS
 # Each of these has `measure` and `table`.
 STUDIES = {
+    "tabarena": arena,
     "insurance": insurance,
     "text": text,
     "time": time_series,

@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.measure import Measurement
-from benchmarks.real_tables import CLASSES, NUMBERS, has_classes, splits
+from benchmarks.real_tables import CLASSES, NUMBERS, TABARENA_DESIGN, has_classes, splits
 from benchmarks.releases import LAST, ROOT, run, unpacked
+from sumsep_cli.datasets.catalogue.tabarena import open_table
 
 MOST_ACCURATE = "0f812e7"  # on classes
 LOSSES = """
-import json, pickle, sys, time
+import json, pickle, sys
 import numpy as np, sumsep_cli
 from sklearn.metrics import log_loss
 found = {}
@@ -28,6 +29,17 @@ for name, (has_classes, folds) in pickle.load(open(sys.argv[1], "rb")).items():
             if has_classes
             else float(np.sqrt(np.mean((model.predict(new) - truth) ** 2)))
         )
+print(json.dumps(found))
+"""
+# The better of two fits, as the first may compile.
+SECONDS = """
+import json, pickle, sys, time, timeit
+import sumsep_cli
+found = []
+for has_classes, X, y in pickle.load(open(sys.argv[1], "rb")):
+    kind = "SumSepClassifierCV" if has_classes else "SumSepRegressorCV"
+    model = getattr(sumsep_cli, kind)(random_state=0, n_jobs=1)
+    found.append(min(timeit.repeat(lambda: model.fit(X, y), "", time.process_time, 2, 1)))
 print(json.dumps(found))
 """
 
@@ -59,6 +71,20 @@ def accuracy(work: str, ours: dict, theirs: dict, release: str) -> Measurement:
     return Measurement(work, mean, 1, "", release, 1, note)
 
 
+def tabarena_time(released: Path, scratch: Path, cache: Path) -> Measurement:
+    tables = []
+    for dataset in map(open_table, TABARENA_DESIGN):
+        table, [(train, _)] = dataset.table, dataset.official_splits
+        tables.append((len(table.classes) > 0, table.X.iloc[train], table.y[train]))
+    (path := scratch / "tabarena").write_bytes(pickle.dumps(tables))
+    ours, theirs = (
+        np.array(json.loads(run(code, SECONDS, path, cache=cache))) for code in (ROOT, released)
+    )
+    note = f"{np.median(ours / theirs):.2f} times its time on the median table"
+    work = f"Fitting TabArena's {len(tables)} design tables"
+    return Measurement(work, ours.sum(), theirs.sum(), "s", LAST, 1 / 1.5, note)
+
+
 def measure() -> list[Measurement]:
     with TemporaryDirectory() as folder:
         scratch, lines = Path(folder), []
@@ -68,6 +94,7 @@ def measure() -> list[Measurement]:
         seconds = [first_fit(code, table, cache) for code in (ROOT, codes[LAST])]
         work = "The first fit of credit_data, with an empty cache"
         lines.append(Measurement(work, *seconds, "s", LAST, 1, "a whole process, by the clock"))
+        lines.append(tabarena_time(codes[LAST], scratch, cache))
         contests = ("Log loss", CLASSES, [LAST, MOST_ACCURATE]), ("RMSE", NUMBERS, [LAST])
         for work, names, commits in contests:
             tables = written(names, scratch / work)
