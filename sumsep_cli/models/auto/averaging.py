@@ -61,8 +61,7 @@ def mean_of(
 def without_unused_columns(model: FittedModel) -> FittedModel:
     """New rows need not have those. A column that the intervals alone use stays."""
     assert isinstance(model.scorer, Expansion)
-    spread = model.intervals and model.intervals.spread
-    used = model.scorer.used_columns | (spread.used_columns if spread else set())
+    used = model.scorer.used_columns | (model.intervals.used_columns if model.intervals else set())
     scorer, columns = model.scorer, list(model.columns)
     for place, column in enumerate(columns):
         if place not in used:

@@ -72,11 +72,18 @@ class HeldOut(NamedTuple):
 
     @classmethod
     def of(
-        cls, training: TrainingRows, cases: Cases, matrix: Any, raw: np.ndarray, time: int | None
+        cls,
+        training: TrainingRows,
+        cases: Cases,
+        matrix: Any,
+        raw: np.ndarray,
+        times: np.ndarray | None,
+        time: int | None,
     ) -> "HeldOut":
         """`raw` is NaN where a case was not scored."""
         scored = np.flatnonzero(~np.isnan(raw[:, 0]))
         weights = cases.weights / np.broadcast_to(training.costs, len(training.y))[cases.rows]
-        task = replace(training.task.take(cases.rows), weights=weights, groups=cases.groups)
+        task = replace(training.task, times=times).take(cases.rows)
+        task = replace(task, weights=weights, groups=cases.groups)
         n_rows, is_weighted = round(cases.shares[scored].sum()), bool(np.ptp(training.weights))
         return cls(task.take(scored), raw[scored], matrix[scored], n_rows, time, is_weighted)

@@ -10,7 +10,7 @@ from sumsep_cli.models.auto.candidates import HeldOut, Problem
 from sumsep_cli.models.auto.constraints import Constraints
 from sumsep_cli.models.auto.effort import ONE_RECIPE
 from sumsep_cli.models.auto.tuning import Settings, tune
-from sumsep_cli.models.intervals import LOG_ODDS, Intervals
+from sumsep_cli.models.intervals import LOG_ODDS, PERIODS, Drift, Intervals
 from sumsep_cli.models.monitor import Monitor
 from sumsep_cli.models.objectives import LogMean
 from sumsep_cli.models.separable.expansion import Expansion
@@ -19,6 +19,8 @@ from sumsep_cli.tasks.splits import dealt_folds
 
 _ROWS_A_RANGE, _MOST_RANGES = 250, 8  # fewer rows would leave a range's tails to chance
 _FEWEST_ROWS, _MOST_ROWS = 100, 20_000  # for a model of the spread
+_TIMES_A_STRETCH, _MOST_STRETCHES = 8, 9  # each of which gets a level of its own, in a forecast
+_FRESH_DRIFT = 1.3  # times that on the held-out periods, which also chose the trend
 _LARGEST_SIZE = 8.0  # times the usual; larger residuals would decide that model alone
 _SPREAD_SETTINGS = Settings(rank=16, level=3, effort=ONE_RECIPE, n_jobs=None)
 # The mean of the fold models errs less than each did on its held-out rows: by up to this share,
@@ -37,6 +39,7 @@ def fit_intervals(
     y, weights, groups = held_out.task.y, np.asarray(held_out.task.weights), held_out.task.groups
     predicted = predicted.clip(0) if y.min() >= 0 else predicted
     residuals, order = y - predicted, np.argsort(predicted, kind="stable")
+    residuals, drift = _without_drift(held_out, residuals, predicted if multiplies else 1.0)
     effective = weights.sum() ** 2 / (weights @ weights)
     count = int(np.clip(effective // _ROWS_A_RANGE, 1, _MOST_RANGES))
     borders = np.quantile(
@@ -59,7 +62,31 @@ def fit_intervals(
     )
     shrink = 1 - (held_out.time is None) * _AVERAGING_GAIN * (1 - min(noise, 1) ** 0.5) ** 2
     quantiles = [_quantiles((scores / factors)[rows], weights[rows]) for rows in ranges]
-    return replace(found, quantiles=shrink * np.array(quantiles), spread=spread)
+    return replace(found, quantiles=shrink * np.array(quantiles), spread=spread, drift=drift)
+
+
+def _without_drift(
+    held_out: HeldOut, residuals: np.ndarray, unit: np.ndarray | float
+) -> tuple[np.ndarray, Drift | None]:
+    """Forecasts err together. So each stretch's mean error is taken out, and is one observation."""
+    if held_out.task.times is None:
+        return residuals, None
+    times = np.unique(held_out.task.times, return_inverse=True)[1]
+    count = int(np.clip((times.max() + 1) // _TIMES_A_STRETCH, PERIODS, _MOST_STRETCHES))
+    if times.max() + 1 < count or len(times) < 2 * count:
+        return residuals, None
+    stretch, weights = times * count // (times.max() + 1), np.asarray(held_out.task.weights)
+    totals = np.bincount(stretch, weights * unit)
+    levels = np.bincount(stretch, weights * residuals) / totals
+    if held_out.task.loss.level is not None:  # a quantile's residuals do not average zero
+        levels -= np.average(levels, weights=totals)
+    residuals = (residuals - levels[stretch] * unit) * np.sqrt(len(times) / (len(times) - count))
+    by_chance = np.bincount(stretch, (weights * residuals) ** 2) / totals**2
+    size = _FRESH_DRIFT * float(np.sqrt(max(np.mean(levels**2 - by_chance), 0)))
+    if held_out.time is None or not size:
+        return residuals, Drift(size, None, 0.0, 1.0)
+    own = held_out.matrix[:, held_out.time]
+    return residuals, Drift(size, held_out.time, float(own.max()), float(np.ptp(own)) / PERIODS)
 
 
 def _spread(

@@ -162,7 +162,7 @@ class SelfTuning(TableEstimator):
         training, matrix = with_word_scores(training, cases, problem, n_jobs, rng)
         settings = Settings(self.rank, self.level, self.effort, n_jobs)
         tuned = tune(training.columns, matrix, problem, constraints, settings, rng)
-        held_out = HeldOut.of(training, cases, matrix, tuned.held_out, problem.time)
+        held_out = HeldOut.of(training, cases, matrix, tuned.held_out, times, problem.time)
 
         model = self._model_of(training, tuned.expansion)
         model = self._with_objective(model, tuned.objective, held_out, rng)

@@ -126,6 +126,7 @@ class SumSepRegressorCV(TableRegressor, SelfTuning):
         usable = set(model.scorer.spaces.locator.column.tolist()) - {held_out.time}
         columns = [c if i in usable else c.unused() for i, c in enumerate(model.columns)]
         predicted = model.predicted(held_out.raw).values
+        held_out = held_out._replace(task=replace(held_out.task, loss=NumberLoss.of(self)))
         intervals = fit_intervals(columns, held_out, predicted, model.link == "log", rng)
         return replace(model, intervals=intervals)
 

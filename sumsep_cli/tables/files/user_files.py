@@ -221,7 +221,8 @@ def _features(
             features[name] = typed.kind.for_frame(values, typed.numbers, typed.fields)
             fields[name] = typed.fields
     if reasons:
-        flag = "--text" if usable and reasons[usable[0]] == ids.FREE_TEXT else "--use"
+        is_text = usable and reasons[usable[0]] == ids.FREE_TEXT
+        flag = "`sumsep fit` the flag --text" if is_text else "--use"
         table.notes.append(left_out(reasons, f"give {flag} {usable[0]!r}" if usable else ""))
     X = pd.DataFrame(features, copy=False)
     record(X, fields)

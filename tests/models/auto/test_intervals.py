@@ -93,3 +93,25 @@ def test_a_rate_with_exposures_as_weights_is_refused():
     model = SumSepRegressorCV("poisson", rank=1).fit(X, abs(y), X.b + 0.1)
     with pytest.raises(InputError, match="keeps no residuals"):
         model.predict_interval(X)
+
+
+def forecast(seed, wander):
+    """A model of 400 days whose level takes steps of this size, and the next 60 days."""
+    rng, X = np.random.default_rng(seed), pd.DataFrame({"day": np.arange(460.0)})
+    y = wander * rng.normal(size=460).cumsum() + rng.normal(size=460)
+    model = SumSepRegressorCV(random_state=0).fit(X[:400], y[:400], times=X.day[:400])
+    return model, X[400:], y[400:]
+
+
+@pytest.mark.parametrize("wander", [0, 0.3])
+def test_forecasts_are_covered_whether_or_not_the_level_wanders(wander):
+    forecasts = [forecast(seed, wander) for seed in range(12)]
+    shares = [share_inside(model.predict_interval(X), y) for model, X, y in forecasts]
+    assert np.mean(shares) == pytest.approx(0.9, abs=0.075)  # three standard errors of 12 series
+
+
+def test_a_wandering_level_is_less_certain_further_ahead_also_when_saved(tmp_path):
+    forecast(0, 0.5)[0].save(tmp_path / "m.json")
+    days = pd.DataFrame({"day": [401.0, 460, 700]})
+    soon, later, far = np.diff(load_model(tmp_path / "m.json").predict_interval(days))[:, 0]
+    assert 1.2 * soon < later < far / 2
