@@ -74,7 +74,7 @@ class FittedModel:
         """How the exposure is read."""
         if self.exposure is None:
             return None
-        return TrainingFile.read(self.extra).amounts_column(self.exposure)
+        return TrainingFile.read(self.extra).weight_column(self.exposure)
 
     def raw(self, matrix: Any, n_jobs: int | None = None) -> np.ndarray:
         """[row, output], on the scale of the link."""

@@ -41,7 +41,7 @@ class Objective(ABC):
     precision: float = field(default=1.0, kw_only=True)
     noise: float = field(default=1.0, kw_only=True)  # the share of the loss that no model removes
 
-    has_dispersion = False  # whether the precision has to be estimated
+    is_regression = False  # its precision must then be estimated
     averaging_gain = 0.0  # how much more confident than one fold's model their average can be
 
     def take(self, rows: np.ndarray) -> Self:
@@ -160,7 +160,7 @@ class Numbers(Objective):
     noise: float = field(default=0.25, kw_only=True)
     precision: float = field(default=2.0, kw_only=True)
 
-    has_dispersion = True
+    is_regression = True
 
     @property
     def strata(self) -> np.ndarray:

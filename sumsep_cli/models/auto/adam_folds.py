@@ -46,7 +46,7 @@ class AdamFolds:
             smoothness = self.recipe.smoothness
             self._bases[id(view)] = multiscale_basis(view.rows, smoothness, view.directions, width)
         weights = problem.training_weights(fold)
-        boost = _NUMBER_PRECISION if objective.has_dispersion else 1
+        boost = _NUMBER_PRECISION if objective.is_regression else 1
         start, precise = objective.start(weights), weights * boost * objective.precision
         solver = AdamSolver(
             view.rows,

@@ -9,6 +9,9 @@ from sumsep_cli.models.objectives import Objective
 _NEWTON_STEPS = 7  # of calibrating, at most; most candidates need three
 _GREEDY_PICKS = 8  # more gained nothing, and each takes a pass over all candidates
 _EVIDENCE_WEIGHT = 0.2  # of the shares by likelihood, against 1 for the greedy picks
+# Shares by likelihood are softened, as the candidates' losses are noisy: by this temperature at a
+# summed loss of 50, and by the root of the loss beyond.
+_TEMPERATURE, _AT_LOSS = 6, 50
 _SMALLEST_SHARE = 0.02  # a smaller one would add terms, and change next to nothing
 _GOOD_FORECAST = 0.7  # a gain above this is taken as 1, as the rest is one period's bias
 _LARGEST_GAIN = 50.0  # a model that was shrunk to nearly nothing is not blown up again
@@ -57,7 +60,7 @@ def blend(
     losses *= precision
 
     # Weights by likelihood are stable on few rows; greedy picks find models that differ usefully.
-    temperature = 6 * np.sqrt(max(losses.min() / 50, 0.02))
+    temperature = _TEMPERATURE * np.sqrt(max(losses.min(), 1) / _AT_LOSS)
     evidence = np.exp((losses.min() - losses) / temperature)
     shares = _EVIDENCE_WEIGHT * evidence / evidence.sum() + _greedy_shares(
         values, objective, weights
@@ -66,7 +69,7 @@ def blend(
     shares /= shares.sum()
 
     average, intercepts = np.tensordot(shares, values, 1), shares @ intercepts
-    if objective.has_dispersion and not is_later:  # no fixed gain would suit all levels of noise
+    if objective.is_regression and not is_later:  # no fixed gain would suit all levels of noise
         [gain], [shift] = calibrate(average[None], objective, weights, start)
         average, gains, intercepts = (
             gain * average + shift[:, None],
@@ -100,7 +103,7 @@ def calibrate(
     spread = values.std(axis=2).max(axis=1) + np.float32(1e-6)
     centre = values.mean(axis=2)
     standard = (values - centre[:, :, None]) / spread[:, None, None]
-    if objective.has_dispersion:
+    if objective.is_regression:
         gains, intercepts = spread.copy(), centre.copy()
     else:
         gains = np.ones(candidates, np.float32)

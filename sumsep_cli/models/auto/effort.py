@@ -27,13 +27,16 @@ _NEWTON_COST = 30_000  # Newton's method fades out between this cost and twice t
 _NEWTON_SWEEPS = 5  # at each penalty; the next penalty starts from there
 _NEWTON_OUTPUTS = 8  # each output has terms of its own, so more classes are too slow
 _NEWTON_ROWS = 900  # up to here it needs next to no help from Adam, for two classes
+_ADAM_FADE = 1.5  # times that size beyond it, all of Adam's recipes have come in
 _FEWEST_ENTRANTS = 3  # of Adam's recipes, where the table has fine knots
 _DROPOUT_ROWS = 50_000  # beyond these, the last recipes no longer help
-_FINALISTS = 5  # of the race on the first fold; one fewer for each sixfold cost
+_FINALISTS = 5  # of the race on the first fold
+_FEWER_PER_TENFOLD = 1.3  # finalists, as the cost grows; more rows make the race's verdict surer
 _FEWER_FOR_NUMBERS = 2  # a number's longer fits differ less, so further finalists gained nothing
 
 # The knots
 _ROWS_PER_CELL = 96  # between coarse knots
+_NARROW_FOR_NUMBERS, _NARROW_FOR_CLASSES = 30, 2  # features, up to which knots are a level finer
 _FINER = 2  # levels; a third gained nothing
 _FINEST, _WIDE = 8, 200  # the greatest level, and the features from which none are fine
 _DAY_LEVELS = {"day of the year": 9, "day of the month": 5}  # a knot for each day, for holidays
@@ -42,8 +45,11 @@ _DAY_LEVELS = {"day of the year": 9, "day of the month": 5}  # a knot for each d
 _EPOCHS, _FULL_COST = 24, 100_000  # for pure noise, up to this cost
 _FALL = 0.66  # beyond it the epochs fall by this power, so time grows slowly with the rows
 _LONGEST = 2.5  # times those epochs, where there is little noise; thrice that on a cheap table
+_BY_NOISE = 0.6  # the power by which the epochs grow as the noise falls
+_BY_LENGTH = 0.6  # likewise the steps with the epochs, so that longer fits have larger batches
 _FEWEST_STEPS, _STEP_SHARE = 120, 0.7  # the share is of `usual_steps`
-_GROUPS_PER_DOUBLING = 0.45  # groups of 16 terms, for each doubling of the signal
+_GROUPS_PER_DOUBLING = 0.45  # groups of 16 terms, for each doubling of the signal beyond
+_WEAK_SIGNAL = 1000  # which is as many rows of two classes and pure noise
 
 
 class Effort(NamedTuple):
@@ -86,18 +92,18 @@ def effort_for(
         entrants = recipes.entrants(every, screens)
         return Effort(screens, entrants, len(entrants), sweeps, recipes.FURTHER_RECIPES)
     need = max(rows.n_rows * objective.outputs / _NEWTON_ROWS, cost / _NEWTON_COST) - 1
-    share = np.clip(max(need / 1.5, 1 - sweeps / 3, objective.has_dispersion), 0, 1)
+    share = np.clip(max(need / _ADAM_FADE, 1 - sweeps / 3, objective.is_regression), 0, 1)
     spared = np.clip(np.log2(rows.n_rows / _DROPOUT_ROWS), 0, 2)
     count = max(round(every * share - spared), _FEWEST_ENTRANTS * has_fine_knots)
-    fewer = round(np.clip(1.3 * np.log10(cost / _FULL_COST), 0, 2))
+    fewer = round(np.clip(_FEWER_PER_TENFOLD * np.log10(cost / _FULL_COST), 0, 2))
     entrants = recipes.entrants(count, screens)
-    finalists = max(_FINALISTS - fewer - _FEWER_FOR_NUMBERS * objective.has_dispersion, 2)
+    finalists = max(_FINALISTS - fewer - _FEWER_FOR_NUMBERS * objective.is_regression, 2)
     return Effort(screens, entrants, finalists, sweeps, learns_noise=bool(entrants))
 
 
 def level_for(n_rows: int, n_features: int, objective: Objective) -> int:
     """A narrow table can afford finer knots, and a number gains more from them than classes do."""
-    narrow = 30 if objective.has_dispersion else 2
+    narrow = _NARROW_FOR_NUMBERS if objective.is_regression else _NARROW_FOR_CLASSES
     least = 2 + (n_features < _WIDE) + (n_features <= narrow)
     return int(np.clip(round(np.log2(n_rows / _ROWS_PER_CELL)), least, 7))
 
@@ -115,16 +121,18 @@ def adam_schedule(rows: LocatedRows, objective: Objective, recipe: AdamRecipe) -
     """More rows or classes, and less noise, call for more terms and a longer fit."""
     noise, adam = objective.noise, recipe.adam
     signal = rows.n_rows * objective.outputs**1.5 / np.sqrt(noise)
-    groups = int(np.clip(round(_GROUPS_PER_DOUBLING * np.log2(signal / 1000)), 2, 8))
+    groups = int(np.clip(round(_GROUPS_PER_DOUBLING * np.log2(signal / _WEAK_SIGNAL)), 2, 8))
     entries = rows.n_rows * rows.entries_per_row
-    length = min(noise**-0.6, _LONGEST * np.clip(_FULL_COST / cost_of(rows), 1, 3))
+    length = min(noise**-_BY_NOISE, _LONGEST * np.clip(_FULL_COST / cost_of(rows), 1, 3))
     epochs = (
         _EPOCHS * length * np.clip(_FULL_COST / entries, 0.02, 1) ** _FALL * np.sqrt(2 / groups)
     )
     # Every step updates every state, which with many categories would outweigh the rows.
-    affordable = max(epochs * entries / (8 * rows.spaces.n_states), _FEWEST_STEPS * length**0.6)
-    steps = min(_STEP_SHARE * usual_steps(rows.n_rows) * length**0.6, affordable)
-    epochs, steps = epochs * recipe.length, steps * recipe.length**0.6
-    if objective.has_dispersion:  # these two regularise whatever the loss's precision
+    affordable = max(
+        epochs * entries / (8 * rows.spaces.n_states), _FEWEST_STEPS * length**_BY_LENGTH
+    )
+    steps = min(_STEP_SHARE * usual_steps(rows.n_rows) * length**_BY_LENGTH, affordable)
+    epochs, steps = epochs * recipe.length, steps * recipe.length**_BY_LENGTH
+    if objective.is_regression:  # these two regularise whatever the loss's precision
         adam = adam._replace(decay=adam.decay * np.sqrt(noise), dropout=adam.dropout * noise)
     return Schedule(LANES * groups * recipe.breadth, float(epochs), int(steps), adam, recipe.rounds)

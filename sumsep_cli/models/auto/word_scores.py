@@ -67,7 +67,7 @@ def with_word_scores(
 def _linear_objective(problem: Problem) -> Objective:
     """Classes as they are, and a number under squared error, in logarithms if effects multiply."""
     objective = problem.objective
-    if not objective.has_dispersion:
+    if not objective.is_regression:
         return objective
     y = np.log(objective.y + 0.1) if isinstance(objective, LogMean) else objective.y
     return Mean.of(y, problem.weights)
@@ -115,7 +115,7 @@ def _linear_weights(vectors: Any, objective: Objective, weights: np.ndarray, pen
     found, seen = np.zeros((objective.outputs, vectors.shape[1])), np.unique(objective.y)
     if len(seen) < 2:
         return found
-    if objective.has_dispersion:
+    if objective.is_regression:
         return Ridge(3 * penalty, solver="sparse_cg").fit(vectors, objective.y, weights).coef_[None]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         own = LogisticRegression(C=1 / penalty).fit(vectors, objective.y, weights).coef_

@@ -71,7 +71,7 @@ def read_rows(
         table = read_table(plain, options, names, every_row=True)
         found, target = _find_columns(table, wanted, names, [column.name for column in used])
         keep, further = table.find_all(wanted.keep), _further_columns(table, wanted)
-        trained = {name: wanted.training.amounts_column(name) for name in further.values()}
+        trained = {name: wanted.training.weight_column(name) for name in further.values()}
         if target:
             trained[target] = _target_column(wanted)
         trained |= {found[column.name]: column for column in used}

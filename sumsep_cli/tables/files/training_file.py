@@ -41,7 +41,7 @@ class TrainingFile:
     def entry(self) -> dict[str, Any]:
         return vars(self) | {"target_column": self.target_column.entry()}
 
-    def amounts_column(self, name: str) -> Column:
+    def weight_column(self, name: str) -> Column:
         """How to read a column of weights or exposures."""
         rules = self.target_column.rules._replace(unit=None, spellings=())
         return Column(name, high=np.inf, decimal=self.target_column.decimal, rules=rules)
