@@ -18,6 +18,7 @@ from sumsep_cli.tables.columns.column import Column
 from sumsep_cli.tasks.splits import dealt_folds
 
 _ROWS_A_RANGE, _MOST_RANGES = 250, 8  # fewer rows would leave a range's tails to chance
+_ROWS_A_SIZE = 35  # are enough for a mean size, so a small table gets three that share their tails
 _FEWEST_ROWS, _MOST_ROWS = 100, 20_000  # for a model of the spread
 _TIMES_A_STRETCH, _MOST_STRETCHES = 8, 9  # each of which gets a level of its own, in a forecast
 _FRESH_DRIFT = 1.3  # times that on the held-out periods, which also chose the trend
@@ -41,7 +42,8 @@ def fit_intervals(
     residuals, order = y - predicted, np.argsort(predicted, kind="stable")
     residuals, drift = _without_drift(held_out, residuals, predicted if multiplies else 1.0)
     effective = weights.sum() ** 2 / (weights @ weights)
-    count = int(np.clip(effective // _ROWS_A_RANGE, 1, _MOST_RANGES))
+    fewest = np.clip(effective // _ROWS_A_SIZE, 1, 3)
+    count = int(np.clip(effective // _ROWS_A_RANGE, fewest, _MOST_RANGES))
     borders = np.quantile(
         predicted, np.arange(1, count) / count, weights=weights, method="inverted_cdf"
     )
@@ -61,6 +63,7 @@ def fit_intervals(
         np.cov(y, aweights=weights, bias=True) or 1
     )
     shrink = 1 - (held_out.time is None) * _AVERAGING_GAIN * (1 - min(noise, 1) ** 0.5) ** 2
+    ranges = ranges if effective >= count * _ROWS_A_RANGE else [order] * len(ranges)
     quantiles = [_quantiles((scores / factors)[rows], weights[rows]) for rows in ranges]
     return replace(found, quantiles=shrink * np.array(quantiles), spread=spread, drift=drift)
 

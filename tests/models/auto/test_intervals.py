@@ -115,3 +115,11 @@ def test_a_wandering_level_is_less_certain_further_ahead_also_when_saved(tmp_pat
     days = pd.DataFrame({"day": [401.0, 460, 700]})
     soon, later, far = np.diff(load_model(tmp_path / "m.json").predict_interval(days))[:, 0]
     assert 1.2 * soon < later < far / 2
+
+
+def test_on_a_small_table_too_the_width_follows_the_prediction():
+    rng = np.random.default_rng(0)
+    X = rng.random((4, 110, 20))
+    for rows, y in zip(X, 10 * X[..., 0] * (1 + 0.3 * rng.normal(size=(4, 110))), strict=True):
+        widths = np.diff(SumSepRegressorCV(random_state=0).fit(rows, y).predict_interval(rows))
+        assert widths[rows[:, 0] > 0.7].mean() > 1.5 * widths[rows[:, 0] < 0.3].mean()
