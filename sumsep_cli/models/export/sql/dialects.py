@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,8 @@ class Dialect:
     text_type, double_type = "TEXT", "DOUBLE"
     once = "MATERIALIZED "  # keeps a step's result, which would else be computed at each use
     fence = ""  # the same for a subquery, whose rows need not be stored
+    numbers_rows = False  # whether it can keep numbered rows, and then select all but the number
+    unnests = False  # whether several arrays can be unnested side by side in one expression
     has_lateral = False  # whether a lateral subquery is quicker than a GROUP BY
 
     def __init__(self, literal: Literal) -> None:
@@ -96,9 +99,19 @@ class Dialect:
         return f"CASE {value} {' '.join(cases)} END"
 
     def passed(self, value: str, knots: np.ndarray) -> str:
-        """How many of the rising knots lie below the value."""
-        cases = (f"WHEN {value} <= {double(knot)} THEN {k}" for k, knot in enumerate(knots))
-        return f"CASE {' '.join(cases)} ELSE {len(knots)} END"
+        """How many of the rising knots lie below the value. It first finds their block."""
+
+        def search(first: int, end: int, step: int) -> str:
+            """Among the answers from `first` up to `end`."""
+            starts = range(first, end, step)
+            found = [search(k, min(k + step, end), 1) if step > 1 else str(k) for k in starts]
+            cases = (
+                f"WHEN {value} <= {double(knots[k - 1])} THEN {before}"
+                for k, before in zip(starts[1:], found, strict=False)
+            )
+            return f"CASE {' '.join(cases)} ELSE {found[-1]} END" if found[1:] else found[0]
+
+        return search(0, len(knots) + 1, isqrt(len(knots)))
 
     def array(self, values: np.ndarray, digits: int) -> str:
         raise NotImplementedError
@@ -130,7 +143,7 @@ def _listed(values: np.ndarray, digits: int) -> str:
 
 
 class DuckDB(Dialect):
-    name = "duckdb"
+    name, numbers_rows, unnests = "duckdb", True, True
 
     def is_text(self, cell: str) -> str:
         return f"(TYPEOF({cell}) = 'VARCHAR' OR TYPEOF({cell}) LIKE 'ENUM%')"
@@ -145,7 +158,11 @@ class DuckDB(Dialect):
         return f"(TRY_CAST({date} AS DATE) - DATE '1970-01-01')"
 
     def array(self, values: np.ndarray, digits: int) -> str:
-        return f"CAST('[{_listed(values, digits)}]' AS DOUBLE[])"  # quicker than as many literals
+        """As one text, which is quicker than as many literals. A matrix is an array of its rows."""
+        rows = ",".join(f"[{_listed(row, digits)}]" for row in np.atleast_2d(values))
+        return (
+            f"CAST('[{rows}]' AS DOUBLE[][])" if values.ndim == 2 else f"CAST('{rows}' AS DOUBLE[])"
+        )
 
 
 class PostgreSQL(Dialect):

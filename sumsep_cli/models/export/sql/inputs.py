@@ -43,12 +43,20 @@ def read_column(statement: Statement, column: Column) -> str:
         value = date_seconds(statement, column, text)
     else:
         value = duration_seconds(statement, column, text)
-    cases = [f"WHEN {text} IS NULL OR {_among(statement, text, gap_words(column))} THEN {MISSING}"]
-    if zero := [word.strip().lower() for word in column.rules.zero]:
-        cases.insert(0, f"WHEN {_among(statement, text, zero)} THEN 0")
+    gaps = markers = gap_words(column)
+    if column.kind is NUMBER:  # only the user's markers can pass for numbers, so the rest can wait
+        own = {word.strip().lower() for word in (*column.rules.na, *column.rules.spellings)}
+        markers = [word for word in gaps if word in own]
+    zeros = [word.strip().lower() for word in column.rules.zero]
+    cases = [
+        f"WHEN {_among(statement, text, words)} THEN {meaning}"
+        for words, meaning in ((zeros, "0"), (markers, MISSING))
+        if words
+    ]
     if column.kind is NUMBER and len(marks := marked_numbers(column.rules.na, column.decimal)):
         cases.append(f"WHEN {value} IN ({', '.join(map(double, marks))}) THEN {MISSING}")
     cases.append(f"WHEN ABS({value}) <= 1e300 THEN {value}")
+    cases.append(f"WHEN {text} IS NULL OR {_among(statement, text, gaps)} THEN {MISSING}")
     return statement.let(f"CASE {' '.join(cases)} END")
 
 

@@ -23,6 +23,7 @@ class Sums(NamedTuple):
     table: str
     term: str
     condition: str  # for a row to go on
+    unnests: bool  # whether the table is one row of arrays over the terms
 
 
 class Statement:
@@ -30,7 +31,7 @@ class Statement:
         check_choice("dialect", dialect, list(DIALECTS))
         self._quoted: list[str] = []
         self.dialect = DIALECTS[dialect](self.literal)
-        self._source = f"{'.'.join(map(self.name, _table_parts(table)))} AS {SOURCE}"
+        self._table = ".".join(map(self.name, _table_parts(table)))
         self._cells: list[str] = []
         self._values: dict[str, tuple[int, str]] = {}  # each one's step and expression
         self._sums: dict[int, Sums] = {}
@@ -64,33 +65,41 @@ class Statement:
     def finish(self, outputs: dict[str, str]) -> str:
         """The statement that selects the table's columns and `outputs`, by their names.
 
-        Rows are joined back by their values. A row number would be simpler, but a database may
-        number the rows of one table differently each time that it reads them.
+        A database may number the rows of a table differently each time that it reads them. So
+        unless it can keep them numbered, they are joined back by their values, which is slower.
         """
         dialect, last = self.dialect, max(step for step, _ in self._values.values())
         key = dialect.key([dialect.text(cell) for cell in self._cells]) if self._cells else "'-'"
+        tables, source, own = self.tables, f"{self._table} AS {SOURCE}", f"{SOURCE}.*"
+        rows = f"DISTINCT {key} AS id"
+        if dialect.numbers_rows:
+            numbered = f"SELECT ROW_NUMBER() OVER () AS sumsep_row, * FROM {self._table}"
+            tables, source = [*tables, f"{SOURCE} AS {dialect.once}({numbered})"], SOURCE
+            key, own, rows = "sumsep_row", f"{own} EXCLUDE (sumsep_row)", "sumsep_row AS id"
         scored = _VALUE.sub(r"s.\g<0>", ",\n  ".join(f"{v} AS {k}" for k, v in outputs.items()))
         needed, steps = set(_VALUE.findall(scored)), list[str]()
         for step in range(last, -1, -1):
-            select = self._select(step, sorted(needed, key=lambda name: int(name[1:])), key)
+            select = self._select(
+                step, sorted(needed, key=lambda name: int(name[1:])), rows, source
+            )
             needed = set(_VALUE.findall(re.sub(r" AS v\d+", "", select)))
             fence = "" if dialect.once else dialect.fence
             steps.insert(0, f"sumsep_{step} AS {dialect.once}(\n{select}{fence}\n)")
         text, scores = (
-            ",\n".join(self.tables + steps),
+            ",\n".join(tables + steps),
             dialect.indexed(f"sumsep_{last}", "sumsep_0"),
         )
-        text = f"""WITH\n{text}\nSELECT {SOURCE}.*,\n  {scored}
-FROM {self._source}\nLEFT JOIN {scores} AS s ON s.id = {key};\n"""
+        text = f"""WITH\n{text}\nSELECT {own},\n  {scored}
+FROM {source}\nLEFT JOIN {scores} AS s ON s.id = {key};\n"""
         return _QUOTED.sub(lambda found: self._quoted[int(found[1])], text)
 
-    def _select(self, step: int, names: list[str], key: str) -> str:
+    def _select(self, step: int, names: list[str], rows: str, source: str) -> str:
         sums, before = self._sums.get(step), f"sumsep_{step - 1}"
         kept = [name for name in names if self._values[name][0] < step]
         new = [f"{self._values[name][1]} AS {name}" for name in names if name not in kept]
         listed = ",\n  ".join
         if step == 0:
-            return f"SELECT DISTINCT {listed([f'{key} AS id', *new])}\nFROM {self._source}"
+            return f"SELECT {listed([rows, *new])}\nFROM {source}"
         if sums is None:
             return f"SELECT {listed([', '.join(['id', *kept]), *new])}\nFROM {before}"
         weights = dict.fromkeys(re.findall(r"\bw\d+", " ".join(new)))
@@ -102,8 +111,9 @@ FROM {self._source}\nLEFT JOIN {scores} AS s ON s.id = {key};\n"""
                 f"SELECT {', '.join(['id', *kept])}, sums.* FROM {before} CROSS JOIN LATERAL (\n"
                 f"SELECT {listed(new)}\nFROM ({terms}) AS terms) AS sums\nWHERE {sums.condition}"
             )
+        by_term = [f"UNNEST({name}) AS {name}" if sums.unnests else name for name in weights]
         terms = (
-            f"SELECT {', '.join(['id', *kept, *weights])}, {sums.term} AS term\n"
+            f"SELECT {', '.join(['id', *kept, *by_term])}, {sums.term} AS term\n"
             f"FROM (SELECT * FROM {before} WHERE {sums.condition}) AS r CROSS JOIN {sums.table}"
         )
         selected = listed(["id", *(f"MAX({name}) AS {name}" for name in kept), *new])
