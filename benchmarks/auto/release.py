@@ -91,9 +91,11 @@ def measure() -> list[Measurement]:
         codes = {commit: unpacked(commit, scratch) for commit in (LAST, MOST_ACCURATE)}
         cache = scratch / "cache"
         table = written(["credit_data"], scratch / "first", 1)  # which needs both solvers
-        seconds = [first_fit(code, table, cache) for code in (ROOT, codes[LAST])]
+        caches = scratch / "first cache", scratch / "second cache", cache
+        turns = [[first_fit(code, table, own) for code in (ROOT, codes[LAST])] for own in caches]
+        seconds = np.median(turns, axis=0).tolist()
         work = "The first fit of credit_data, with an empty cache"
-        lines.append(Measurement(work, *seconds, "s", LAST, 1, "a whole process, by the clock"))
+        lines.append(Measurement(work, *seconds, "s", LAST, 1, "by the clock; the median of three"))
         lines.append(tabarena_time(codes[LAST], scratch, cache))
         contests = ("Log loss", CLASSES, [LAST, MOST_ACCURATE]), ("RMSE", NUMBERS, [LAST])
         for work, names, commits in contests:

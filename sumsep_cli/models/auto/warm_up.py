@@ -29,10 +29,10 @@ from sumsep_cli.tasks.splits import FOLDS, dealt_folds
 
 @cache
 def load_kernels() -> None:
-    """All that `auto` can need."""
-    with _in_another_process(_run_newton.__name__):
-        _run_adam()
-    _run_newton()
+    """All that `auto` can need. The other process has to start first, so it gets the less work."""
+    with _in_another_process(_run_adam.__name__):
+        _run_newton()
+    _run_adam()
 
 
 @contextlib.contextmanager
@@ -75,9 +75,9 @@ def _run_adam() -> None:
     fits = AdamFolds(problem, [view] * FOLDS, SCREENING, 1, rng)
     fits.fit(0)
     problem.objective.losses(fits.held_out)
-    Expansion(spaces, view.rows.mass, np.ones((2, 1)), np.ones((1, 1)), np.ones(1)).values(matrix)
 
 
 def _run_newton() -> None:
     problem, spaces, matrix, rng = _tiny_problem()
     next(newton_path(problem, spaces, matrix, NEWTON_RECIPES, 1, 1, rng))
+    Expansion(spaces, np.full(2, 0.5), np.ones((2, 1)), np.ones((1, 1)), np.ones(1)).values(matrix)
