@@ -27,7 +27,7 @@ class Metric:
     better: Literal["lower", "higher"] | None = "lower"  # None describes a model, and ranks none
     needs: Literal["probabilities", "scores", "exposure"] | None = None
     decimals: int | None = 3  # in tables; None for a figure in the target's unit
-    stored_decimals: int = 4  # in runs.csv, if it has `decimals`
+    stored_decimals: int = 7  # in runs.csv; with fewer, rounding would change ranks on TabArena
     unit: str = ""
 
     @property
@@ -170,7 +170,7 @@ METRICS = {
     ),
     "rmse": Metric("regress", "RMSE", _rmse, decimals=None),
     "mae": Metric("regress", "MAE", _mae, decimals=None),
-    "r2": Metric("regress", "R²", _r2, "higher", stored_decimals=6),
+    "r2": Metric("regress", "R²", _r2, "higher"),
     "loss": Metric("regress", "loss", _loss, None, decimals=None),
     "baseline_loss": Metric("regress", "a constant's loss", _baseline_loss, None, decimals=None),
     "share_below": Metric("regress", "share at or below the prediction", _share_below, None),
