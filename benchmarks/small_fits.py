@@ -64,7 +64,9 @@ def auto_against_svm() -> Measurement:
     jobs_for(sets[0], methods[0])[0].run()  # loads the kernels
     outcomes = [[job.run() for s in sets for job in jobs_for(s, method)] for method in methods]
     ours, peer = (sum(outcome.seconds for outcome in runs) for runs in outcomes)
-    our_error, peer_error = (np.mean([outcome.error for outcome in runs]) for runs in outcomes)
+    our_error, peer_error = (
+        np.mean([outcome.measures["error"] for outcome in runs]) for runs in outcomes
+    )
     return Measurement(
         f"`auto`, tuning included, total over {AUTO_SPLITS} splits of the ten sets",
         ours,

@@ -55,7 +55,7 @@ def figures(model: Model, split: Split) -> list[float]:
 def varying(split: Split) -> Split:
     """Without the constant columns, for which our model has no factor."""
     kept = np.ptp(split.train.X, axis=0) > 0
-    return split._replace(X_train=split.train.X[:, kept], X_test=split.test.X[:, kept])
+    return Split(split.index, *(part._replace(X=part.X[:, kept]) for part in split[1:]))
 
 
 def main() -> None:
