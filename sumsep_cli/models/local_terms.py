@@ -82,11 +82,12 @@ class LocalTerms:
 
     def neighbours(self, points: np.ndarray, count: int, n_jobs: int | None) -> np.ndarray:
         """[row, neighbour]"""
-        wanted, workers = (
-            np.arange(min(count, len(self.points))) + 1,
-            joblib.effective_n_jobs(n_jobs),
-        )
-        return self._index.query(self.metric.indexed(points), wanted, _SLACK, 1, workers=workers)[1]
+        wanted, indexed = np.arange(min(count, len(self.points))) + 1, self.metric.indexed(points)
+        near = np.empty((len(points), len(wanted)), np.int32)
+        # Rows that are close to each other search the same part of the index, which stays in cache.
+        order, workers = KDTree(indexed).indices, joblib.effective_n_jobs(n_jobs)
+        near[order] = self._index.query(indexed[order], wanted, _SLACK, 1, workers=workers)[1]
+        return near
 
     def values(self, matrix: Any, n_jobs: int | None = None) -> np.ndarray:
         """[row, output]"""
@@ -115,9 +116,9 @@ class LocalTerms:
     def _blocks(self, matrix: Any, n_jobs: int | None) -> Iterator[tuple[slice, Any, Any]]:
         """Some rows, their neighbours, and `factors[row, neighbour, feature]`."""
         points = self.metric.points(matrix)
+        near = self.neighbours(points, NEIGHBOURS, n_jobs)
         for rows in (slice(k, k + _ROWS_AT_ONCE) for k in range(0, len(points), _ROWS_AT_ONCE)):
-            near = self.neighbours(points[rows], NEIGHBOURS, n_jobs)
-            yield rows, near, self._factors(points[rows, None], self.points[near])
+            yield rows, near[rows], self._factors(points[rows, None], self.points[near[rows]])
 
     def _factors(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         return np.exp(-self.metric.distances(first, second).astype(float) / self.width)

@@ -85,7 +85,7 @@ def _without_drift(
         levels -= np.average(levels, weights=totals)
     residuals = (residuals - levels[stretch] * unit) * np.sqrt(len(times) / (len(times) - count))
     by_chance = np.bincount(stretch, (weights * residuals) ** 2) / totals**2
-    size = _FRESH_DRIFT * float(np.sqrt(max(np.mean(levels**2 - by_chance), 0)))
+    size = _FRESH_DRIFT * max(float(np.mean(levels**2 - by_chance)), 0) ** 0.5
     if held_out.time is None or not size:
         return residuals, Drift(size, None, 0.0, 1.0)
     own = held_out.matrix[:, held_out.time]

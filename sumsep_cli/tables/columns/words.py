@@ -8,7 +8,6 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import hstack
 
 FEWEST_ROWS = 5  # that must use a word, so that a model gives away no rare name or number
 _SHORT = 200  # characters on average; in longer texts, pieces are slow and add nothing
@@ -34,7 +33,7 @@ class Words(NamedTuple):
         is_short = np.mean([len(text) for text in texts]) <= _SHORT
         counters = [_terms(), _pieces()][: 1 + is_short]
         settings = {"min_df": FEWEST_ROWS, "max_features": most // len(counters)}
-        vectors = hstack([c.set_params(**settings).fit_transform(texts) for c in counters], "csr")
+        vectors = _joined([c.set_params(**settings).fit_transform(texts) for c in counters])
         names = [tuple(counter.get_feature_names_out().tolist()) for counter in counters]
         idf = np.concatenate([counter.idf_ for counter in counters]).round(4)
         return cls(names[0], names[1] if is_short else (), tuple(idf.tolist())), vectors
@@ -49,7 +48,7 @@ class Words(NamedTuple):
                 counter = make(vocabulary=known)
                 counter.idf_ = idf
                 parts.append(counter.transform(texts))
-        return hstack(parts, "csr")
+        return _joined(parts)
 
     def scores(self, texts: Sequence[str]) -> np.ndarray:
         """[row, score]"""
@@ -88,6 +87,12 @@ def _vectoriser(**settings: Any) -> Any:
     from sklearn.feature_extraction.text import TfidfVectorizer  # slow to import
 
     return TfidfVectorizer(sublinear_tf=True, **settings)
+
+
+def _joined(parts: list[Any]) -> Any:
+    from scipy.sparse import hstack  # slow to import
+
+    return hstack(parts, "csr")
 
 
 def _only_words(text: str) -> str:
