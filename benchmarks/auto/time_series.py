@@ -52,7 +52,7 @@ def _calendar(table: pd.DataFrame) -> pd.DataFrame:
         "weekday": dates.weekday,
         "month": dates.month,
         "day": dates.day,
-        "yearday": dates.dayofyear,
+        "yearday": dates.day_of_year,
     }
     years = (table.date - pd.Timestamp(0)).dt.days / 365.25
     return table.drop(columns="y").assign(date=years, **parts)

@@ -26,6 +26,7 @@ class Problem(NamedTuple):
     monitor: Monitor
     alternative: Objective | None = None  # taken in its place if a trial fit does better with it
     time: int | None = None  # the column whose trend goes on beyond the training rows
+    judges: np.ndarray | bool = True  # the rows that have a say in the choice of a model
 
     @property
     def n_folds(self) -> int:
@@ -40,7 +41,7 @@ class Problem(NamedTuple):
     def judging_weights(self) -> np.ndarray:
         """For choosing among models, where one very heavy row would otherwise decide alone."""
         heavy = np.partition(self.weights, -min(_HEAVIEST, len(self.weights)))[-_HEAVIEST:]
-        return np.minimum(self.weights, heavy.min())
+        return np.minimum(self.weights, heavy.min()) * self.judges
 
     def scored_rows(self, folds: Sequence[int]) -> np.ndarray:
         return np.flatnonzero(np.isin(self.folds.held_out, folds))

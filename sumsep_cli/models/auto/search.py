@@ -116,31 +116,28 @@ class Search:
                 table.best(np.zeros(len(table.directions)), _LIMITED_COLUMNS)
             )
         # One period says too little of how a trend goes on.
-        problem, folds = (
-            self.problem,
-            range(1 if self.problem.time is None else self.problem.n_folds - 2),
-        )
-        rows = problem.scored_rows(folds)
-        objective, weights = problem.objective, problem.judging_weights
-        candidate, values = self._trial(table, objective, folds)
-        if other := problem.alternative:
-            its_candidate, its_values = self._trial(table, other, folds)
+        is_forecast, objective = self.problem.time is not None, self.problem.objective
+        folds = range(self.problem.n_folds - 2 if is_forecast else 1)
+        candidate = self._trial(table, objective, folds)
+        self.problem = self.trends.pass_over_odd_end(candidate, self.problem)
+        rows, weights = self.problem.scored_rows(folds), self.problem.judging_weights
+        values = self._blend([candidate])[1].values
+        if other := self.problem.alternative:
+            its_candidate = self._trial(table, other, folds)
+            its_values = self._blend([its_candidate])[1].values
             ratio = other.take(rows).against(
                 its_values, objective.take(rows), values, weights[rows]
             )
-            if ratio < (1 if problem.time is None else _FOR_GROWTH):
+            if ratio < (_FOR_GROWTH if is_forecast else 1):
                 objective, candidate, values = other, its_candidate, its_values
         self.fallback = [candidate]
-        self.problem = problem._replace(objective=objective.given_noise(values, weights, rows))
+        self.problem = self.problem._replace(objective=objective.given_noise(values, weights, rows))
 
-    def _trial(
-        self, table: View, objective: Objective, folds: range
-    ) -> tuple[Candidate, np.ndarray]:
-        """One recipe, and its calibrated values on the rows of these folds."""
+    def _trial(self, table: View, objective: Objective, folds: range) -> Candidate:
         self.problem = self.problem._replace(objective=objective)
         trial = self._fits([table] * self.problem.n_folds, recipes.TRIAL, self.rank)
         self._do([partial(trial.fit, fold, essential=True) for fold in folds])
-        return trial.candidate(), self._blend([trial.candidate()])[1].values
+        return trial.candidate()
 
     def _choose_columns(self, table: View, fine_rows: LocatedRows, screens: bool) -> None:
         many, few = self._screen(table) if screens else [[table] * self.problem.n_folds] * 2

@@ -71,7 +71,8 @@ def tune(
         sample = matrix[np.sort(order[: max(_PRUNING_ROWS, 3 * len(model.mixing))])]
         models.append(pruned(model, sample, allowed, keep_signs))
     scale, offset = objective.units
-    expansion = search.trends.with_future(mean_of(models, fine.spaces, mass, objective.units))
+    expansion = mean_of(models, fine.spaces, mass, objective.units)
+    expansion = search.trends.with_future(expansion, table.spaces)
     level_errors = scale * np.linalg.norm(slope * shares, axis=1) / curvature
     held_out = np.full((n_rows, scored.outputs), np.nan)
     held_out[rows] = blend.values.T.astype(float) * scale + offset

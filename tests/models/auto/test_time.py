@@ -50,6 +50,13 @@ def test_a_few_last_odd_days_do_not_set_the_level():
     assert forecast(DAYS, y, known)[1].mean() == pytest.approx(100, abs=3)
 
 
+def test_a_last_month_that_is_not_complete_leaves_the_trend_alone():
+    truth = 100 + 0.3 * np.arange(168) + 20 * (MONTHS.date.dt.month == 11).to_numpy()
+    y = truth + np.random.default_rng(1).normal(0, 2, 168)
+    y[155] *= 0.3
+    assert forecast(MONTHS, y, 156)[1].mean() == pytest.approx(truth[156:].mean(), abs=3)
+
+
 def test_a_holiday_and_a_pay_day_are_learned():
     dates = DAYS.date.dt
     truth = (50 + 10 * (dates.day == 15) - 30 * ((dates.month == 2) & (dates.day == 9))).to_numpy()
@@ -64,13 +71,13 @@ def test_days_are_parts_only_where_they_recur():
     found = [supported_days(seconds(table)) for table in (MONTHS, DAYS[:60], DAYS[:400], DAYS)]
     assert found == [[], [], ["day of the month"], [*DAY_PARTS]]
     in_2020 = pd.to_datetime("2020-" + DAYS.date.dt.strftime("%m-%d")).dt
-    for part, expected in zip(DAY_PARTS, (in_2020.dayofyear, in_2020.day), strict=True):
+    for part, expected in zip(DAY_PARTS, (in_2020.day_of_year, in_2020.day), strict=True):
         assert date_part(seconds(DAYS), part).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("dialect", ["duckdb", "sqlite"])
 def test_exports_compute_the_days_as_python_does(dialect, tmp_path):
-    y = np.sin(DAYS.date.dt.dayofyear / 9) + DAYS.date.dt.day % 5
+    y = np.sin(DAYS.date.dt.day_of_year / 9) + DAYS.date.dt.day % 5
     model = SumSepRegressorCV(rank=3, random_state=0).fit(DAYS, y)
     assert {column.date_part for column in model.columns_ if column.varies} >= {*DAY_PARTS}
     model.to_onnx(tmp_path / "m.onnx")
