@@ -11,7 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
 from sumsep_cli.errors import InputError, unknown_name
 from sumsep_cli.tables.columns.arrow import as_printed, as_text, is_date, is_text, plain
@@ -121,7 +126,12 @@ def _read_workbook(
 ) -> FileTable:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-        sheet = workbook.get_sheet_by_name(_choose_sheet(workbook, options.sheet))
+        name = _choose_sheet(workbook, options.sheet)
+        try:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+            merged = sheet.merged_cell_ranges or []
+        except MergedCellsNotSupported:  # in OpenDocument
+            sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
         last_row, last_column = sheet.end or (0, 0)
         check_size(last_row + 1, last_column + 1)
         grid = [list(map(_sheet_text, row)) for row in sheet.to_python(skip_empty_area=False)]
@@ -130,7 +140,6 @@ def _read_workbook(
             "it is a damaged or protected workbook, or another kind of document. Save the table "
             "as CSV."
         ) from None
-    merged = sheet.merged_cell_ranges or []
     for (top, left), (bottom, _) in merged:
         _fill(grid[top : bottom + 1], left, left)
     rows = list(enumerate(grid, 1))
@@ -162,7 +171,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | None) -> str:
         sheet.name
         for sheet in workbook.sheets_metadata
         if sheet.visible == SheetVisibleEnum.Visible
-        and workbook.get_sheet_by_name(sheet.name).width > 1
+        and workbook.get_sheet_by_name(sheet.name, load_merged_cells=False).width > 1
     ]
     if len(tables) > 1:
         raise InputError(f"it has the sheets {', '.join(map(repr, tables))}. Choose with --sheet.")

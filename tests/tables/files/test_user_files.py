@@ -130,6 +130,7 @@ ORDINARY = {
     "padded quotes": FRAME.to_csv(index=False, quoting=1).replace(",", " , "),
     "end-of-file mark": CLEAN + "\x1a",
     "Excel": saved("to_excel", index=False),
+    "OpenDocument": saved("to_excel", index=False, engine="odf"),
     "Excel with margins": saved("to_excel", index=False, startrow=2, startcol=1),
     "Parquet": saved("to_parquet"),
     "Parquet with types": saved(
