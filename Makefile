@@ -12,13 +12,17 @@ LOWEST := $(VENV)/lowest
 CORE_TESTS := tests/models tests/tables tests/datasets tests/released tests/test_files.py \
 	tests/cli/test_fit.py tests/cli/test_predict.py tests/cli/test_run.py
 
-.PHONY: run test test-databases test-lowest lint check reproduce-tables reproduce-all meyer-panel bench bench-auto docs readme
+.PHONY: run test test-slow test-databases test-lowest lint check reproduce-tables reproduce-all meyer-panel bench bench-auto docs readme
 
 run: $(VENV)/.core
 	$(BIN)/sumsep run circle --loss ll --reg local
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -n auto --dist worksteal
+	$(BIN)/python -m pytest -n auto --dist worksteal -m "not slow"
+
+# The tests that install the package, compile afresh, or start and kill processes.
+test-slow: $(VENV)/.dev
+	$(BIN)/python -m pytest -n auto --dist worksteal -m slow
 
 # The SQL tests, in PostgreSQL and MariaDB servers that they start and remove. Both must be installed.
 test-databases: $(VENV)/.dev
@@ -32,7 +36,7 @@ test-lowest: $(VENV)/pyvenv.cfg
 	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --editable '.[onnx,sql]'
 	$(BIN)/uv pip freeze --python $(LOWEST) --exclude-editable > $(LOWEST)/pins.txt
 	$(BIN)/uv pip install --python $(LOWEST) --constraint $(LOWEST)/pins.txt \
-		cvxpy duckdb hypothesis onnxruntime openpyxl polars pytest pytest-xdist
+		cvxpy duckdb hypothesis odfpy onnxruntime openpyxl polars pytest pytest-xdist
 	$(LOWEST)/$(SCRIPTS)/python -m pytest -n auto --dist worksteal $(CORE_TESTS)
 
 lint: $(VENV)/.dev

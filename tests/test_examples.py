@@ -92,6 +92,7 @@ def run_page(page, folder, skip=()):
     return output
 
 
+@pytest.mark.slow
 def test_a_method_in_another_language_joins_a_table(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
@@ -99,6 +100,7 @@ def test_a_method_in_another_language_joins_a_table(tmp_path, monkeypatch):
     assert re.search(r"tabular.*threshold & 10 .*lda", " ".join(output.split()))
 
 
+@pytest.mark.slow
 def test_the_tutorial_ends_in_a_paper(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")

@@ -19,6 +19,7 @@ def python(*arguments, **options):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_a_wheel_and_a_git_url_run_circle_and_liver(tmp_path):
     if not (ROOT / ".git").exists():
         pytest.skip("needs a git checkout")

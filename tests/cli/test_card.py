@@ -65,8 +65,8 @@ def test_a_file_of_a_date_and_a_number_is_forecast():
 
 
 def test_intervals_are_predicted_and_judged():
-    X, _, y = reviews(0)
-    table = X[["size"]].assign(y=y, years=0.5)
+    size, noise = np.random.default_rng(0).normal(size=(2, 500))
+    table = pd.DataFrame({"size": size, "y": (y := size + noise), "years": 0.5})
     fit(table, "--no-cv --ignore years")
     found = predicted("--interval 0.8")
     inside = ((found.low <= y) & (y <= found.high)).mean()

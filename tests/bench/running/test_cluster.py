@@ -34,6 +34,7 @@ def start_cluster(bench):
     return address(), scheduler, workers
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_errors_and_survives_its_faults(bench):
     address, scheduler, workers = start_cluster(bench)
     flags = ("--scheduler", address, "--model", "lvq")

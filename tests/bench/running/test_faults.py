@@ -29,6 +29,7 @@ def is_gone(pid):
         return True
 
 
+@pytest.mark.slow
 def test_two_jobs_and_another_order_give_the_errors_of_one_job_on_one_thread_each(bench):
     process = bench.start("--model", "lvq", "--model", "dbagg", "--jobs", "2", env=MANY_THREADS)
     output, _ = bench.finish(process)
@@ -39,6 +40,7 @@ def test_two_jobs_and_another_order_give_the_errors_of_one_job_on_one_thread_eac
 
 
 @pytest.mark.parametrize("fault", ["ctrl-c", "kill -9"])
+@pytest.mark.slow
 def test_a_stopped_command_keeps_its_runs_and_resumes(bench, fault):
     process = bench.start_and_stall("--jobs", "2")
     kept = bench.stored()
@@ -57,6 +59,7 @@ def test_a_stopped_command_keeps_its_runs_and_resumes(bench, fault):
     assert resumed == bench.undisturbed()
 
 
+@pytest.mark.slow
 def test_a_killed_worker_is_replaced(bench):
     process = bench.start_and_stall("--jobs", "2")
     os.kill(bench.held()[0], signal.SIGKILL)
@@ -85,6 +88,7 @@ def test_a_full_disk_loses_no_finished_run(bench):
     assert resumed == bench.undisturbed()
 
 
+@pytest.mark.slow
 def test_two_commands_share_a_new_store(bench):
     (bench.folder / "hold").touch()
     first = bench.start("--jobs", "1", "--model", "lda")
@@ -98,6 +102,7 @@ def test_two_commands_share_a_new_store(bench):
             assert store.execute(f"SELECT count(*) FROM {table}").fetchone() == (60,)
 
 
+@pytest.mark.slow
 def test_a_cold_cache_is_filled_once_by_the_parent(bench):
     env = {"NUMBA_CACHE_DIR": str(bench.folder / "numba"), "NUMBA_DEBUG_CACHE": "1"}
     command = ("run", "circle", "--splits", "4", "--rank", "2", "--level", "2", "--jobs", "2")
@@ -107,6 +112,7 @@ def test_a_cold_cache_is_filled_once_by_the_parent(bench):
     assert "data saved" in output and "data loaded" in notes and "data saved" not in notes
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_and_a_read_only_install_and_home_still_run(bench):
     install = bench.folder / "install" / "sumsep_cli"
     expected = bench.undisturbed("--model", "additive")  # which leaves a cache to be copied
@@ -138,6 +144,7 @@ def test_a_damaged_cache_and_a_read_only_install_and_home_still_run(bench):
     assert run() == expected
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_renewed_for_its_memory_goes_unnoticed(recwarn):
     def grow():
         sys.__dict__.setdefault("ballast", []).append(b"x" * 350_000_000)

@@ -77,6 +77,7 @@ def test_a_damaged_foreign_or_newer_store_is_refused_untouched(tmp_path, spoil, 
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {FILE_NAME: before}
 
 
+@pytest.mark.slow
 def test_with_100_000_stored_runs_only_the_missing_one_is_made(tmp_path):
     splits = Splits(open_dataset("circle"), Protocol(kind="splits", splits=100_000, seed=1))
     method = build_method(MethodSpec(model="lda"))

@@ -74,6 +74,7 @@ def test_the_pinball_loss_with_a_sharp_corner_is_scikit_learns(quantile):
     assert ours == pytest.approx(mean_pinball_loss(AMOUNTS, RAW, alpha=quantile))
 
 
+@pytest.mark.slow
 def test_a_loss_added_by_the_documented_recipe_is_the_one_that_is_minimised(tmp_path):
     package = tmp_path / "sumsep_cli"
     shutil.copytree(
