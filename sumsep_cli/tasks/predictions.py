@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,8 @@ class Predictions:
 
     @classmethod
     def from_logits(cls, decisions: np.ndarray) -> Self:
+        from scipy.special import softmax  # slow to import
+
         logits = _per_class(decisions)
         return cls(logits.argmax(axis=1), probabilities=softmax(logits, axis=1))
 

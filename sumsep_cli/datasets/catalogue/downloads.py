@@ -6,9 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-
-import requests
-from urllib3.exceptions import HTTPError as TransferError
+from typing import Any
 
 from sumsep_cli.datasets.catalogue.entries import SourceFile
 from sumsep_cli.errors import UnavailableError
@@ -84,6 +82,9 @@ def download(
 
     A reply counts if its HTTP status is a success, or is `also_accept`.
     """
+    import requests  # slow to import
+    from urllib3.exceptions import HTTPError as TransferError
+
     deadline = time.monotonic() + FILE_SECONDS
     failures: dict[str, str] = {}
     for attempt, url in enumerate(urls * ROUNDS):
@@ -97,33 +98,29 @@ def download(
                     response.raise_for_status()
                 limit = min(deadline, time.monotonic() + ATTEMPT_SECONDS)
                 content = _read(response, limit, max_bytes)
-        except (requests.RequestException, TransferError) as error:
-            failures[url] = _reason(error)
-            continue
-        if (found := fault(content)) is None:
-            return content
-        failures[url] = found
+        except requests.HTTPError:
+            failures[url] = f"HTTP {response.status_code}"
+        except (requests.Timeout, TimeoutError):
+            failures[url] = "timed out"
+        except requests.RequestException:
+            failures[url] = "no connection"
+        except TransferError:
+            failures[url] = "cut short or stalled"
+        else:
+            if (found := fault(content)) is None:
+                return content
+            failures[url] = found
     raise DownloadFailed(failures)
 
 
-def _read(response: requests.Response, deadline: float, max_bytes: int) -> bytes:
+def _read(response: Any, deadline: float, max_bytes: int) -> bytes:
     """The socket's timeout covers only silence, so a server that trickles needs the deadline."""
     content = bytearray()
     while len(content) <= max_bytes and (chunk := response.raw.read1(2**16, decode_content=True)):
         content += chunk
         if time.monotonic() > deadline + len(content) / SLOWEST_BYTES_PER_SECOND:
-            raise requests.Timeout
+            raise TimeoutError
     return bytes(content)
-
-
-def _reason(error: Exception) -> str:
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return f"HTTP {error.response.status_code}"
-    if isinstance(error, requests.Timeout):
-        return "timed out"
-    if isinstance(error, requests.RequestException):
-        return "no connection"
-    return "cut short or stalled"
 
 
 def _unavailable(source: SourceFile, failures: dict[str, str]) -> UnavailableError:

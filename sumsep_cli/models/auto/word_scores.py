@@ -16,7 +16,6 @@ from sumsep_cli.errors import ColumnWarning
 from sumsep_cli.models.auto.blending import blend
 from sumsep_cli.models.auto.candidates import Problem
 from sumsep_cli.models.inputs.cases import Cases
-from sumsep_cli.models.inputs.columns import with_derived
 from sumsep_cli.models.inputs.training import TrainingRows
 from sumsep_cli.models.objectives import LogMean, Mean, Objective
 from sumsep_cli.models.threads import in_threads
@@ -27,6 +26,7 @@ from sumsep_cli.tasks.splits import FOLDS, Folds, dealt_folds
 _PENALTIES = (10.0, 3.0, 1.0, 0.3, 0.1, 0.03, 0.01)  # tried in turn, until one does worse
 _MOST_WEIGHTS, _MOST_TERMS = 1_000_000, 200_000  # bound the size of a model file
 _DIGITS = 4
+_RIDGE_STEPS = 40  # more change the scores little, and would make time grow faster than the rows
 
 
 def with_word_scores(
@@ -41,7 +41,7 @@ def with_word_scores(
     if not training.texts:
         return training, matrix
     columns, objective = list(training.columns), _linear_objective(problem)
-    folds = _covering_folds(problem, cases, rng)
+    folds, as_read = _covering_folds(problem, cases, rng), training.matrix
     for place, own in training.texts.items():
         name, columns[place] = columns[place].name, columns[place].unused()
         try:
@@ -53,14 +53,15 @@ def with_word_scores(
             warnings.warn(message, ColumnWarning, stacklevel=4)
             continue
         weights, scores = _fit(vectors[cases.rows], objective, problem.weights, folds, n_jobs)
-        words = words._replace(weights=tuple(map(tuple, weights.round(_DIGITS).tolist())))
+        weights = weights.round(_DIGITS)
+        words = words._replace(weights=tuple(map(tuple, weights.tolist())))
         columns[place] = columns[place]._replace(words=words)
         for k, values in enumerate(scores.T):
             derived = f"{name} (words{f' for class {k + 1}' * (objective.outputs > 1)})"
             ends = float(values.min()), float(values.max())
             columns.append(Column(derived, *ends, source=place, word_score=k))
         matrix = np.column_stack([matrix, scores])
-    as_read = with_derived(training.matrix, columns, training.texts)
+        as_read = np.column_stack([as_read, vectors @ weights.T])
     return replace(training, columns=columns, matrix=as_read), matrix
 
 
@@ -116,7 +117,8 @@ def _linear_weights(vectors: Any, objective: Objective, weights: np.ndarray, pen
     if len(seen) < 2:
         return found
     if objective.is_regression:
-        return Ridge(3 * penalty, solver="sparse_cg").fit(vectors, objective.y, weights).coef_[None]
+        ridge = Ridge(3 * penalty, solver="lsqr", max_iter=_RIDGE_STEPS)
+        return ridge.fit(vectors, objective.y, weights).coef_[None]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         own = LogisticRegression(C=1 / penalty).fit(vectors, objective.y, weights).coef_
     if objective.outputs > 1:

@@ -69,6 +69,10 @@ def _is_doubtful(values: Values, text: pa.Array, written: str, mark: str | None)
 
 
 def _has_mark(array: pa.ChunkedArray) -> np.ndarray:
+    # A search of the bytes is many times quicker, and settles most columns of whole numbers.
+    contents = (bytes(chunk.buffers()[-1] or b"") for chunk in array.chunks)
+    if not any(b"." in content or b"," in content for content in contents):
+        return np.zeros(len(array), bool)
     either = pc.or_(pc.match_substring(array, "."), pc.match_substring(array, ","))
     return np.asarray(either.fill_null(False))
 
