@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from benchmarks.measure import Measurement
+from benchmarks.measure import Measurement, timed
+from sumsep_cli import load_dataset
 
 ROWS, COLUMNS = 700_000, 20
 SUMSEP = ("-m", "sumsep_cli")
@@ -56,24 +57,24 @@ def write_table(folder: str, n_rows: int, n_columns: int) -> Path:
     return path
 
 
-def show(path: Path) -> Usage:
-    return usage(*SUMSEP, "data", "show", path, "--target", "outcome")
+def loading_seconds(path: Path) -> float:
+    """In this process, as a command's start-up varies by more than a small file takes."""
+    return min(timed(lambda: load_dataset(path, target="outcome"))[1] for _ in range(3))
 
 
 def measure() -> list[Measurement]:
     with TemporaryDirectory() as folder:
         sizes = (ROWS, COLUMNS), (ROWS // 10, COLUMNS), (ROWS // 10, 10 * COLUMNS), (500, COLUMNS)
         large, short, wide, tiny = (write_table(folder, *size) for size in sizes)
-        ours, peer, tenth, widened = show(large), usage(*PANDAS, large), show(short), show(wide)
-        start_up = show(tiny).seconds
+        ours = usage(*SUMSEP, "data", "show", large, "--target", "outcome")
+        peer, tenfold = usage(*PANDAS, large), 10 * loading_seconds(short)
+        growth = {"rows": loading_seconds(large), "columns": loading_seconds(wide)}
         model = Path(folder, "model.json")
         usage(*SUMSEP, "fit", tiny, "--target", "outcome", "-o", model, *QUICK_MODEL, repeats=1)
         # The smaller file comes first, and twice, so that compiling is not measured.
         few, many = (usage(*SUMSEP, "predict", model, path, repeats=2) for path in (short, large))
     peer_name = "pandas.read_csv"
     work = f"`sumsep data show`, {ROWS:,} × {COLUMNS}"
-    tenfold = 10 * (tenth.seconds - start_up)
-    growth = {"rows": ours.seconds - start_up, "columns": widened.seconds - start_up}
     return [
         Measurement(f"{work}: CPU time", ours.seconds, peer.seconds, "s", peer_name, 1 / 2.5),
         Measurement(f"{work}: memory", ours.megabytes, peer.megabytes, "MB", peer_name, 1 / 2),

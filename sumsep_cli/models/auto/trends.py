@@ -31,7 +31,7 @@ _JUDGES = 3  # the best candidates choose for all
 # Three folds cannot tell close trends apart, so they are averaged. The middle one in loss gets
 # e to the minus this of the best one's share.
 _SHARPNESS = 3.0
-_ODD = 3.0  # standard deviations from the days before, for the last days to be passed over
+_ODD = 4.5  # standard deviations from the days before; an error that steadily grows reaches 3
 _MOST_ODD, _ODD_SHARE = 21, 1 / 4  # so many times may be odd, and this share of the last period's
 
 
