@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from copy import copy
 from typing import Any
 
 import numpy as np
@@ -57,9 +56,9 @@ def holdout_predictions(
 
 
 def _with(estimator: SingleFit, candidate: dict[str, Any]) -> SingleFit:
-    model = copy(estimator)
-    for name, value in candidate.items():  # set_params would take longer than a small fit
-        setattr(model, name, value)
+    """`copy` and `set_params` would each take about as long as a small fit."""
+    model = object.__new__(type(estimator))
+    vars(model).update(vars(estimator) | candidate)
     return model
 
 
