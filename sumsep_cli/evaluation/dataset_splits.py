@@ -19,6 +19,7 @@ from sumsep_cli.evaluation.fit_and_score import Part
 from sumsep_cli.evaluation.leaks import COPIES, guarded, repeated_id_notes
 from sumsep_cli.evaluation.preparation import prepare, prepared_width
 from sumsep_cli.evaluation.protocol import Protocol
+from sumsep_cli.tables.columns.numerals import is_number
 from sumsep_cli.tables.options import ReadOptions
 from sumsep_cli.tasks.seeds import random_stream
 from sumsep_cli.tasks.splits import (
@@ -327,8 +328,8 @@ def check_classes(dataset: Dataset, usable: np.ndarray | slice = slice(None)) ->
         if dataset.file and not dropped:
             where = f" ({dataset.file.place(int(np.argmax(table.y == counts.argmin())))})"
         remedy = "Try --missing keep." if dropped else "Remove the row or merge the class."
-        if isinstance(table.classes[0], int) and len(table.classes) > 2 and not dropped:
-            remedy += " To predict a count or a score, give --task regress."
+        if is_number(str(table.classes[0])) and len(table.classes) > 2 and not dropped:
+            remedy += " To predict a number, give --task regress."
         raise InputError(
             f"{dataset.label}: class {table.classes[counts.argmin()]!r} has "
             f"{'one' if count else 'no'} {'complete ' if dropped else ''}row{where}, and every "

@@ -62,7 +62,7 @@ class Values:
         if pa.types.is_nested(array.type):
             remedy = self.remedy("Leave it out with --ignore", "Drop it")
             raise InputError(f"column {self.name!r} holds lists or other nested values. {remedy}.")
-        encoded = array.dictionary_encode().combine_chunks()
+        encoded = array.combine_chunks().dictionary_encode()
         text = as_text(encoded.dictionary, self.rules.as_in_files)
         rows = encoded.indices.cast(pa.int32()).fill_null(len(text))
         return pa.concat_arrays([text, pa.nulls(1, pa.string())]), np.asarray(rows)
