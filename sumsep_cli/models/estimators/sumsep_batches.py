@@ -58,7 +58,7 @@ def holdout_predictions(
 def _with(estimator: SingleFit, candidate: dict[str, Any]) -> SingleFit:
     """`copy` and `set_params` would each take about as long as a small fit."""
     model = object.__new__(type(estimator))
-    vars(model).update(vars(estimator) | candidate)
+    model.__dict__.update(vars(estimator), **candidate)
     return model
 
 
