@@ -60,6 +60,7 @@ def _list_or_range(given: Any, validate: Any) -> Any:
 
 
 Setting = Annotated[JsonValue, AfterValidator(read_exponents)]
+# Older pydantic would pass its own second argument as the tasks.
 MetricName = Annotated[str, AfterValidator(lambda name: check_metric(name))]
 Candidates = Annotated[int, Field(ge=1, le=MAX_CANDIDATES, strict=True)]
 

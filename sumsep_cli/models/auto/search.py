@@ -190,7 +190,7 @@ class Search:
         """The candidates with any trend, and their blend on the rows that all held out."""
         objective, weights = self.problem.objective, self.problem.judging_weights
         rows, start = self.scored_by_all(candidates), objective.start(weights)
-        candidates = self.trends.continued(candidates, objective, rows)
+        candidates = self.trends.continued(candidates, objective, rows, weights)
         values = np.array([candidate.held_out for candidate in candidates]).take(rows, axis=2)
         is_later = self.trends.column is not None
         return candidates, blend(values, objective.take(rows), weights[rows], start, is_later)

@@ -71,13 +71,17 @@ _ALONE = np.eye(len(TRENDS))  # the shares that pick one of them
 
 class Trends:
     def __init__(self, problem: Problem, matrix: Any, keep_signs: bool) -> None:
-        self.column, self.folds, self.weights = problem.time, problem.folds, problem.judging_weights
+        self.column, self.folds = problem.time, problem.folds
         self.matrix, self.keep_signs, self.shares = matrix, keep_signs, _ALONE[0]
         if self.column is not None:
             self.times, self.odd_from = dense_column(matrix, self.column), np.inf
 
     def continued(
-        self, candidates: list[Candidate], objective: Objective, rows: np.ndarray
+        self,
+        candidates: list[Candidate],
+        objective: Objective,
+        rows: np.ndarray,
+        weights: np.ndarray,
     ) -> list[Candidate]:
         """With the held-out values of the trends, weighed by how they do on these rows."""
         if self.column is None:
@@ -85,7 +89,7 @@ class Trends:
 
         def loss(own: list[Candidate]) -> float:
             values = objective.bounded(np.mean([one.held_out[:, rows] for one in own], axis=0))
-            return float(objective.take(rows).losses(values) @ self.weights[rows])
+            return float(objective.take(rows).losses(values) @ weights[rows])
 
         judges = sorted(candidates, key=lambda one: loss([self._with(_ALONE[0], one)]))[:_JUDGES]
         losses = np.array([loss([self._with(alone, one) for one in judges]) for alone in _ALONE])
@@ -100,9 +104,7 @@ class Trends:
         rows = problem.scored_rows([0])
         errors = problem.objective.take(rows).derivatives(trial.held_out[:, rows])[0]
         self.odd_from = _first_odd(self.times[rows], errors, problem.weights[rows])
-        problem = problem._replace(judges=self.times < self.odd_from)
-        self.weights = problem.judging_weights
-        return problem
+        return problem._replace(judges=self.times < self.odd_from)
 
     def with_future(self, model: Expansion, coarse: Spaces) -> Expansion:
         """With knots for as long again as the training rows span. Beyond those it stays level."""
