@@ -51,10 +51,10 @@ def test_a_weighted_table_gives_the_model_and_estimate_of_its_rows(loss, is_freq
         rows = rows.loc[rows.index.repeat(rng.integers(1, 6, len(rows)))]
     table = rows.value_counts(sort=False).reset_index()
     weighted = auto(loss).fit(table[[0, 1]], table.y, table["count"])
-    one, other = (auto(loss, seed).fit(rows[[0, 1]], rows.y) for seed in (0, 1))
+    same, one, other = (auto(loss, seed).fit(rows[[0, 1]], rows.y) for seed in range(3))
     ours, first, second = (said(model, rows[[0, 1]]) for model in (weighted, one, other))
     assert abs(ours - first).mean() < 2 * abs(first - second).mean() + 0.06 * first.std()
-    assert held_out_gain(weighted) == pytest.approx(held_out_gain(one), abs=0.05)
+    assert held_out_gain(weighted) == pytest.approx(held_out_gain(same), abs=0.05)
     assert held_out_gain(weighted) > 0.1
 
 
